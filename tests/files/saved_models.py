@@ -54,10 +54,17 @@ MODELS = {
 }
 
 
+MATCHED = {
+    "conditional": lambda: lk.conditional(
+        "died ~ age + site * sex + block", DATA.assign(block=DATA.index // 4), strata="block"
+    ),
+}
+
+
 def fitted(name):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", lk.SeparationWarning)
-        return MODELS[name]()
+        return (MODELS | MATCHED)[name]()
 
 
 if __name__ == "__main__":
@@ -65,3 +72,7 @@ if __name__ == "__main__":
         fit = fitted(name)
         fit.save(FOLDER / f"{name}.json")
         fit.predict(NEW).to_csv(FOLDER / f"{name}.csv", index=False)
+    for name in MATCHED:
+        fit = fitted(name)
+        fit.save(FOLDER / f"{name}.json")
+        fit.odds_ratios().to_csv(FOLDER / f"{name}.csv")

@@ -7,7 +7,7 @@ from hashlib import sha256
 import numpy as np
 import pandas as pd
 import pytest
-from files.saved_models import DATA, FOLDER, MODELS, NEW, fitted
+from files.saved_models import DATA, FOLDER, MATCHED, MODELS, NEW, fitted
 from scipy.spatial import ConvexHull
 
 import logitkit as lk
@@ -67,6 +67,35 @@ def test_version_1_files_still_load(name):
     np.testing.assert_allclose(loaded.predict(NEW), expected, rtol=1e-10)
     np.testing.assert_allclose(loaded.coef, fitted(name).coef, rtol=1e-6)
     assert "McFadden" in str(loaded)
+
+
+def test_a_version_1_conditional_file_still_loads():
+    loaded = lk.load(FOLDER / "conditional.json")
+    expected = pd.read_csv(FOLDER / "conditional.csv", index_col=0)
+    np.testing.assert_allclose(loaded.odds_ratios(), expected, rtol=1e-10)
+    assert str(loaded) == str(fitted("conditional"))
+
+
+@pytest.mark.parametrize("formula", ["died ~ rcs(age, 3) + site + sex", "rare ~ site + age + sex"])
+@pytest.mark.filterwarnings("ignore::logitkit.SeparationWarning")
+def test_a_loaded_conditional_fit_is_the_same_fit(tmp_path, formula):
+    fit = lk.conditional(formula, GROUPED, strata="set", offset="w", coding="effect")
+    loaded = lk.load(fit.save(tmp_path / "a.json"))
+    assert (type(loaded), str(loaded), loaded.to_dict()) == (type(fit), str(fit), fit.to_dict())
+    for method in ("coefficients", "odds_ratios", "r2", "global_tests", "type3"):
+        assert getattr(loaded, method)().equals(getattr(fit, method)())
+    assert loaded.contrast("sex").equals(fit.contrast("sex"))
+    assert loaded.test("sex[S.F] = 1").equals(fit.test("sex[S.F] = 1"))
+    assert loaded.save(tmp_path / "b.json").read_bytes() == (tmp_path / "a.json").read_bytes()
+    for name in ("table", "association", "standardized", "linearity", "interactions"):
+        with pytest.raises(lk.LogitkitError, match="saved model"):
+            getattr(loaded, name)()
+
+
+def test_a_conditional_file_lists_no_set(tmp_path):
+    x = np.random.default_rng(1).normal(size=20_000)
+    data = {"x": x, "y": [0, 1] * 10_000, "set": np.arange(20_000) // 2}
+    assert lk.conditional("y ~ x", data, "set").save(tmp_path / "a.json").stat().st_size < 4000
 
 
 def test_methods_that_need_rows_refuse(tmp_path):
@@ -170,7 +199,7 @@ JUNK = [
 ]
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", [*MODELS, *MATCHED])
 def test_any_edit_is_refused_or_leaves_a_model_that_works(tmp_path, name, trials=80):
     draw, text = random.Random(name), (FOLDER / f"{name}.json").read_text()
     refused = 0
@@ -190,7 +219,7 @@ def test_any_edit_is_refused_or_leaves_a_model_that_works(tmp_path, name, trials
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", RuntimeWarning)
                 loaded = lk.load(forged(whole, tmp_path / "a.json"))
-                assert len(loaded.predict(NEW)) == len(NEW)
+                assert name in MATCHED or len(loaded.predict(NEW)) == len(NEW)
                 assert loaded.to_dict()["n"] == loaded.n
         except lk.LogitkitError:
             refused += 1

@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 
-from logitkit.api.logistic import binary_coder
+from logitkit.api.logistic import prepare_binary
 from logitkit.api.warn import warn_of_separation
 from logitkit.base.errors import LogitkitError
 from logitkit.base.options import Coding
 from logitkit.base.words import quote
-from logitkit.data.source import Data, open_source
-from logitkit.design.response import Roles
-from logitkit.design.sample import prepare, read_formula
+from logitkit.data.source import Data
 from logitkit.estimate.conditional import fit_sets
 from logitkit.present.conditional import separation_caution
 from logitkit.results.conditional import ConditionalFit
@@ -46,15 +44,15 @@ def conditional(
     [0.693]
     """
     check_strata(strata)
-    roles = Roles(freq=freq, offset=offset, group=strata)
-    source = open_source(data)
-    spec, sample = prepare(
-        read_formula(formula, source, roles),
-        source,
-        roles,
-        binary_coder(event, roles),
+    _, _, spec, sample, _ = prepare_binary(
+        formula,
+        data,
+        event=event,
+        freq=freq,
+        offset=offset,
         reference=reference,
         coding=coding,
+        cluster=strata,  # one role groups the rows, into clusters or into sets
     )
     return warn_of_separation(fit_sets(ConditionalFit, spec, sample), separation_caution)
 

@@ -14,15 +14,18 @@ from logitkit.base.words import quote
 from logitkit.data.files import reading
 from logitkit.design.formula import HIGHEST_ORDER, MOST_TERMS, Formula
 from logitkit.design.layout import Predictor
+from logitkit.design.matched import MatchedSpec, Sets
 from logitkit.design.response import Response, Roles
 from logitkit.design.spec import Spec
 from logitkit.estimate.model import Counts
 from logitkit.likelihoods.binary import Binary
+from logitkit.likelihoods.conditional import Conditional
 from logitkit.likelihoods.nominal import Nominal
 from logitkit.likelihoods.ordinal import Ordinal
 from logitkit.present.records import decode, encode
 from logitkit.present.saving import FORMAT, MOST_BYTES, VERSION, checksum, work_out
 from logitkit.results.binary import BinaryFit
+from logitkit.results.conditional import ConditionalFit
 from logitkit.results.fit import Fit
 from logitkit.results.nominal import NominalFit
 from logitkit.results.ordinal import OrdinalFit
@@ -34,6 +37,7 @@ from logitkit.solve.separation import Escape, Limit
 # All that a file can have built. Their names and fields are the file format.
 _CLASSES: tuple[type, ...] = (
     *(BinaryFit, OrdinalFit, NominalFit, Binary, Ordinal, Nominal),
+    *(ConditionalFit, Conditional, MatchedSpec, Sets),
     *(Spec, Formula, Predictor, Response, Roles, Options, Counts),
     *(Basis, Estimate, Limit, Escape),
 )
@@ -45,8 +49,9 @@ REMEDY = "Use an unchanged copy, or fit and save the model again"
 def load(path: PathLike) -> Any:
     """The fit that `save` wrote, of the same class. Nothing in the file is run.
 
-    It predicts, and gives its estimates, Wald tests, R² and summary. It holds no rows, so
-    methods that need them refuse. So does `load`, if the file was cut short or edited.
+    It gives its estimates, Wald tests, R² and summary, and predicts unless it is conditional. It
+    holds no rows, so methods that need them refuse. So does `load`, if the file was cut short or
+    edited.
     """
     with reading(path):
         content = _content(Path(path).expanduser())
@@ -118,6 +123,10 @@ def _size_checks(fit: Fit) -> Iterator[tuple[str, bool]]:
     n_levels = len(fit.spec.response.levels) or 2
     yield "outcomes", len(outcomes) == n_levels == getattr(family, "n_levels", 2)
     yield "counts", min(outcomes) > 0 <= fit.counts.n_dropped
+    yield "sets", isinstance(fit.spec, MatchedSpec) == isinstance(fit, ConditionalFit)
+    if isinstance(fit, ConditionalFit):
+        yield "sets", all(min(sets) >= 0 for sets in fit.sets)
+        yield "sets", sum(sets.n_rows for sets in fit.sets) == fit.n
     yield "columns", basis.width == width >= getattr(family, "width", 0)
     yield "columns", len(set(basis.aliased) & set(range(width))) == lost
     yield "columns", (basis.null is None) == (not lost) and (basis.mix is not None or not lost)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logitkit.base.arrays import Array, Integers, Vector
+from logitkit.base.arrays import Integers, Vector
 from logitkit.base.errors import LogitkitError
 from logitkit.base.words import quote
 from logitkit.design.layout import Term, lay_out
@@ -52,14 +52,19 @@ def _earlier(columns: range) -> range:
 
 
 class Sets(NamedTuple):
-    """The numbers of cases and of controls in each set."""
+    """`n` sets that each have so many cases and controls."""
 
-    cases: Integers
-    controls: Integers
+    cases: int
+    controls: int
+    n: int
 
     @property
-    def is_informative(self) -> Array:
-        return (self.cases > 0) & (self.controls > 0)
+    def is_informative(self) -> bool:
+        return self.cases > 0 < self.controls
+
+    @property
+    def n_rows(self) -> int:
+        return self.n * (self.cases + self.controls)
 
 
 class _Members(NamedTuple):
@@ -70,12 +75,12 @@ class _Members(NamedTuple):
     offset: Vector | None
 
 
-def arrange(spec: MatchedSpec, sample: Sample) -> tuple[Sample, Sets]:
+def arrange(spec: MatchedSpec, sample: Sample) -> tuple[Sample, tuple[Sets, ...]]:
     """The sample whose compact rows are the informative sets, in `SetBlock`s."""
     group, events, sizes, offset = collect(sample.rows, _outcomes)
     cases, totals = (np.bincount(group, counts).astype(np.intp) for counts in (events, sizes))
-    sets = Sets(cases, totals - cases)
-    if not sets.is_informative.any():
+    informative = np.flatnonzero((cases > 0) & (cases < totals))
+    if not len(informative):
         raise LogitkitError(
             f"No value of {quote(spec.roles.group)} has both a case and a control, so there is "
             "nothing to compare. Give as strata the column that names each matched set."
@@ -85,18 +90,31 @@ def arrange(spec: MatchedSpec, sample: Sample) -> tuple[Sample, Sets]:
             f"The counts stand for {sizes.sum():,.0f} rows, and the limit with strata is "
             f"{MOST_REPEATED_ROWS:,}. Give sets this large an intercept each in lk.logistic."
         )
-    rows = np.repeat(np.tile(np.arange(len(group)), 2), np.append(events, sizes - events))
-    rows = rows[np.argsort(group[rows], kind="stable")]
+    order = np.repeat(np.tile(np.arange(len(group)), 2), np.append(events, sizes - events))
+    order = order[np.argsort(group[order], kind="stable")]
     starts = np.cumsum(totals) - totals
     chunks = []
-    for chosen in _alike(sets, len(spec.names)):
+    for chosen in _alike(informative, cases, totals, len(spec.names)):
         member = np.arange(totals[chosen[0]])[:, None]
-        own = rows[starts[chosen] + member]
+        own = order[starts[chosen] + member]
         is_case = (member < cases[chosen]).astype(float)
         chunks.append(_Members(own, is_case, offset[own] if spec.roles.offset else None))
-    n = int(totals[sets.is_informative].sum())
+    n = int(totals[informative].sum())
     compact: Rows[Block] = MemoryRows(chunks, n).map(_encode, spec, sample.kept.frame).cache()
-    return replace(sample, compact=compact), sets
+    rows = sample.rows.map(_as_matched, spec)
+    return replace(sample, rows=rows, compact=compact), _by_shape(cases, totals - cases)
+
+
+def _as_matched(block: Block, spec: Spec) -> Block:
+    assert block.frame is not None
+    return block.with_x(spec.matrix(spec.values(block.frame)))
+
+
+def _by_shape(cases: Integers, controls: Integers) -> tuple[Sets, ...]:
+    span = int(controls.max()) + 1
+    shapes, counts = np.unique(cases * span + controls, return_counts=True)
+    pairs = zip(shapes.tolist(), counts.tolist(), strict=True)
+    return tuple(Sets(shape // span, shape % span, count) for shape, count in pairs)
 
 
 def _outcomes(block: Block) -> tuple[Integers, Integers, Integers, Vector]:
@@ -106,10 +124,11 @@ def _outcomes(block: Block) -> tuple[Integers, Integers, Integers, Vector]:
     return block.group, events.astype(np.intp), block.size().astype(np.intp), offset
 
 
-def _alike(sets: Sets, width: int) -> Iterator[Integers]:
+def _alike(
+    informative: Integers, cases: Integers, totals: Integers, width: int
+) -> Iterator[Integers]:
     """The informative sets, in blocks of one size that have single cases or do not."""
-    informative = np.flatnonzero(sets.is_informative)
-    shapes = (2 * (sets.cases + sets.controls) + (sets.cases == 1))[informative]
+    shapes = (2 * totals + (cases == 1))[informative]
     order = np.argsort(shapes, kind="stable")
     distinct, starts = np.unique(shapes[order], return_index=True)
     for shape, same in zip(distinct, np.split(informative[order], starts[1:]), strict=True):

@@ -32,19 +32,20 @@ class ConditionalModel(EventModel):
     """Its compact rows are the informative sets, with x measured from each set's first case."""
 
     likelihood: Conditional
-    sets: Sets
+    sets: tuple[Sets, ...]
+    """One entry for each pair of counts that some set has."""
     constant: list[str]
     """The coefficients that are not estimated because they never vary within a set."""
 
     @property
     def n_sets(self) -> int:
         """The number of matched sets, informative or not."""
-        return len(self.sets.cases)
+        return sum(sets.n for sets in self.sets)
 
     @property
     def n_uninformative(self) -> int:
         """The number of sets with only cases or only controls, which add nothing."""
-        return int(np.count_nonzero(~self.sets.is_informative))
+        return sum(sets.n for sets in self.sets if not sets.is_informative)
 
     @property
     def cluster(self) -> None:
@@ -76,7 +77,7 @@ def fit_sets(kind: type[Matched], plain: Spec, sample: Sample) -> Matched:
     if estimate.limit is not None:
         limiting = estimate.limiting(objective.rows, likelihood)
         n_certain = sum(map(np.count_nonzero, limiting.each(likelihood.certain)))
-    outcomes = (int(sets.controls.sum()), int(sets.cases.sum()))
+    outcomes = (sum(s.n * s.controls for s in sets), sum(s.n * s.cases for s in sets))
     kept = sample.kept
     counts = Counts(outcomes, kept.n_dropped, kept.gaps, int(n_certain), sample.notes)
     shared = (spec, Options(), likelihood, basis, estimate, estimate.inverse, counts, sample)

@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from logitkit.base.options import Interval
 from logitkit.base.words import join, label, plural, quotes
+from logitkit.design.matched import Sets
 from logitkit.estimate.conditional import ConditionalModel
 from logitkit.present import cautions as shared
 from logitkit.present import sections
 from logitkit.present.document import Document, Section
 from logitkit.present.export import plain, shared_fields
 from logitkit.present.numbers import percent
+from logitkit.present.pairs import pair_section
 from logitkit.stats.coefficients import aliased, coefficients
 from logitkit.stats.odds_ratios import odds_ratios
-from logitkit.stats.within_sets import r2
+from logitkit.stats.within_sets import association, r2
 
 TRIO_MEANINGS = (
     "share of the entropy within sets explained",
@@ -65,12 +65,12 @@ def facts(fit: ConditionalModel) -> list[tuple[str, str]]:
     what = f"an event ({response.name} out of {fit.spec.roles.trials})"
     if response.levels:
         what = f"{response.name} being {label(response.levels[1])}, not {label(response.levels[0])}"
-    idle = [
-        f"{count:,} with no {lacking}"
-        for lacking, counts in (("case", sets.cases), ("control", sets.controls))
-        if (count := np.count_nonzero(counts == 0))
-    ]
-    idle_rows = int((sets.cases + sets.controls)[~sets.is_informative].sum())
+    lacking = {
+        "case": sum(s.n for s in sets if not s.cases),
+        "control": sum(s.n for s in sets if not s.controls),
+    }
+    idle = [f"{number:,} with no {kind}" for kind, number in lacking.items() if number]
+    idle_rows = sum(s.n_rows for s in sets if not s.is_informative)
     found = {
         "Modelled": f"the odds of {what}, within each {fit.strata}",
         "Used": f"{plural(fit.n, 'row')}, {plural(fit.n_events, 'case')}, "
@@ -83,19 +83,26 @@ def facts(fit: ConditionalModel) -> list[tuple[str, str]]:
 
 
 def _shapes(fit: ConditionalModel) -> str:
-    shapes, counts = np.unique(
-        np.array(fit.sets)[:, fit.sets.is_informative], axis=1, return_counts=True
-    )
-    common = np.argsort(-counts, kind="stable")[:MOST_SHAPES]
-    listed = [f"{shapes[0, i]:,}:{shapes[1, i]:,} in {plural(counts[i], 'set')}" for i in common]
-    rest = int(counts.sum() - counts[common].sum())
+    common = sorted(_informative(fit), key=lambda sets: -sets.n)
+    listed = [f"{s.cases:,}:{s.controls:,} in {plural(s.n, 'set')}" for s in common[:MOST_SHAPES]]
+    rest = sum(sets.n for sets in common[MOST_SHAPES:])
     return ", ".join(listed + [f"others in {rest:,}"] * bool(rest))
 
 
+def _informative(fit: ConditionalModel) -> list[Sets]:
+    return [sets for sets in fit.sets if sets.is_informative]
+
+
 def power_section(fit: ConditionalModel) -> Section:
-    y = fit.sets.cases[fit.sets.is_informative].sum()
-    rate = "Base rate", f"{percent(y / fit.sample.compact.n)} of informative rows, set by matching"
+    used = _informative(fit)
+    cases = sum(sets.n * sets.cases for sets in used) / sum(sets.n_rows for sets in used)
+    rate = "Base rate", f"{percent(cases)} of informative rows, set by matching"
     return sections.power_section(fit, r2(fit), rate, meanings=TRIO_MEANINGS)
+
+
+def association_section(fit: ConditionalModel) -> Section:
+    note = "c is the chance that, of a case and a control of one set, the case is predicted higher."
+    return pair_section(association(fit), note)
 
 
 def cautions(fit: ConditionalModel) -> list[str]:
@@ -126,7 +133,7 @@ def not_estimated(fit: ConditionalModel) -> list[str | None]:
 
 
 def _few_sets(fit: ConditionalModel) -> str | None:
-    fewest = int(np.minimum(*fit.sets).sum())
+    fewest = sum(sets.n * min(sets.cases, sets.controls) for sets in fit.sets)
     if fit.solution.limit is not None or fewest >= shared.FEWEST_EVENTS_A_SLOPE * fit.k:
         return None
     return (

@@ -11,22 +11,28 @@ from logitkit.base.errors import LogitkitError
 from logitkit.base.options import Interval
 from logitkit.base.words import join, label
 from logitkit.data.source import INPUTS, NOTES
-from logitkit.estimate.model import BinaryModel
+from logitkit.estimate.conditional import ConditionalModel
+from logitkit.estimate.model import EventModel, Model
+from logitkit.estimate.multilevel import NominalModel, OrdinalModel
 from logitkit.present import numbers
 from logitkit.present.document import Column, Document, Note, Section, Table, names_column, section
 from logitkit.present.sections import reading, undetermined
-from logitkit.stats.paper_table import ratio_table
+from logitkit.stats.paper_table import is_matched_on, ratio_table
 
 LEVEL = "logitkit.level"
 PRODUCTS = "logitkit.products"
+LAYOUT = "logitkit.layout"
+CASES = "Cases/controls"
 DESCRIPTION = "Characteristics"
 TESTS = ("smd", "p")
+# Beside the odds ratios, a page has room for the counts of so many levels.
+MOST_COUNTS = 7
 
 _Key = tuple[str, str, str]
 
 
 def table(
-    fit: BinaryModel,
+    fit: Model,
     crude: bool = True,
     *,
     ci: Interval | None = None,
@@ -39,6 +45,9 @@ def table(
     from each variable alone, on the same rows and with the same options. A reference level has
     an odds ratio of 1 and no limits. A curve has only the p of its term. Where an odds ratio
     holds only at some value of another variable, the column `note` says so.
+
+    An ordinal fit counts each level, as `n_LEVEL`. A nominal fit has the table for each `outcome`
+    against the base, and a nonproportional fit for each `threshold`, first in the index.
 
     >>> import logitkit as lk
     >>> fit = lk.logistic("vote ~ ideology + age", lk.example(), event="Dole")
@@ -53,10 +62,15 @@ def table(
     units = {} if units is None else units
     result = ratio_table(fit, curves, crude=bool(crude), ci=ci, units=units, level=level)
     remarks = {name: text.removeprefix(f"{name}: ") for name, (_, text) in readings.items()}
+    if isinstance(fit, ConditionalModel):
+        fixed = (t.name for t in fit.spec.terms if is_matched_on(fit, t))
+        remarks |= dict.fromkeys(fixed, "Constant within sets: the matching adjusts for it.")
     if any(remarks.values()):
-        result["note"] = [remarks[name] for name, _ in result.index]
-    notes = _method_notes(fit, bool(crude), ci or fit.default_interval)
+        result["note"] = [remarks[name] for name in result.index.get_level_values("variable")]
+    is_joint = bool(curves) and result.index.nlevels > 2
+    notes = _method_notes(fit, bool(crude), ci or fit.default_interval, is_joint)
     result.attrs = {LEVEL: level, NOTES: notes, INPUTS: tuple(map(str, fit.inputs))}
+    result.attrs[LAYOUT] = _layout(fit)
     result.attrs[PRODUCTS] = {
         term.name: [predictor.name for predictor in term.predictors]
         for term in fit.spec.terms
@@ -65,15 +79,37 @@ def table(
     return result
 
 
-def _method_notes(fit: BinaryModel, crude: bool, ci: Interval) -> tuple[str, ...]:
+def _layout(fit: Model) -> dict[str, str]:
+    """How the counts are headed, and an equation's caption after its name."""
+    if isinstance(fit, NominalModel):
+        return {"counts": "Events/base", "caption": f" against {label(fit.base)}"}
+    if isinstance(fit, OrdinalModel):
+        return {"counts": "Above/n", "caption": " threshold"}
+    return {"counts": CASES if fit.strata else "Events/n"}
+
+
+def _modelled(fit: Model) -> str:
+    response = fit.spec.response
+    if isinstance(fit, NominalModel):
+        return f"each level of {response.name} (the events) against {label(fit.base)} (the base)"
+    if not isinstance(fit, EventModel):
+        return f"a higher rather than a lower level of {response.name}"
+    event = f"{response.name} = {label(fit.event)}" if response.levels else response.name
+    return f"{event} within each {fit.strata}" if fit.strata else event
+
+
+def _method_notes(fit: Model, crude: bool, ci: Interval, is_joint: bool) -> tuple[str, ...]:
     limits = "Wald" if ci == "wald" else "profile-likelihood"
+    response = fit.spec.response
     how = [f"{limits} limits", *["Firth's penalty"] * (fit.options.method != "ml")]
     how += [f"standard errors {fit.covariance_method}"] * bool(fit.covariance_method)
-    response = fit.spec.response
-    event = f"{response.name} = {label(fit.event)}" if response.levels else response.name
+    is_ordinal = isinstance(fit, OrdinalModel) and not fit.nonproportional
+    counts_levels = is_ordinal and len(response.levels) <= MOST_COUNTS
     notes = (
-        f"Odds of {event}, with {join(how)}. Adjusted: for every other term shown.",
+        f"Odds of {_modelled(fit)}, with {join(how)}. Adjusted: for every other term shown.",
         "Crude: each variable alone, on the same rows." * crude,
+        f"Counts are of each level of {response.name}." * counts_levels,
+        "A joint test is of all equations at once." * is_joint,
         undetermined(fit),
         "Counts are unweighted." * fit.is_weighted,
         "Separation leaves some odds ratios at 0, +inf or undetermined." * bool(fit.solution.limit),
@@ -89,7 +125,7 @@ def paper(*tables: pd.DataFrame) -> Document:
         names = list(frame.index.names) if isinstance(frame, pd.DataFrame) else []
         if names == ["variable", "level", "statistic"]:
             sections.append(description_section(frame))
-        elif names == ["variable", "level"] and LEVEL in frame.attrs:
+        elif names[-2:] == ["variable", "level"] and LEVEL in frame.attrs:
             sections.append(ratio_section(frame))
         else:
             raise LogitkitError(
@@ -102,22 +138,46 @@ def paper(*tables: pd.DataFrame) -> Document:
 
 def ratio_section(frame: pd.DataFrame, title: str = "Odds ratios") -> Section:
     """`frame` is from `table`."""
-    rows = frame.to_dict("records")
-    counts = (f"{row['events']:,.0f}/{row['n']:,.0f}" if row["n"] >= 0 else "" for row in rows)
-    remarks = [_for_readers(row.get("note", "")) for row in rows]
-    marks = {text: f"[{j}]" for j, text in enumerate(dict.fromkeys(filter(None, remarks)), 1)}
+    remarks = filter(None, map(_for_readers, frame.get("note", ())))
+    marks = {text: f"[{j}]" for j, text in enumerate(dict.fromkeys(remarks), 1)}
+    parts = {"": frame}
+    if frame.index.nlevels > 2:
+        after = frame.attrs[LAYOUT]["caption"]
+        parts = {label(key) + after: frame.xs(key) for key in frame.index.unique(0)}
+    tables = (Table(_ratio_columns(part, marks), caption) for caption, part in parts.items())
+    notes = [*frame.attrs.get(NOTES, ()), *(f"{mark} {text}" for text, mark in marks.items())]
+    return section(title, *tables, *map(Note, notes))
+
+
+def _ratio_columns(frame: pd.DataFrame, marks: Mapping[str, str]) -> tuple[Column, ...]:
+    remarks = map(_for_readers, frame.get("note", [""] * len(frame)))
     names = (
         f"{_row_name(term, level, frame.attrs.get(PRODUCTS, {}))} {marks.get(text, '')}".rstrip()
         for (term, level), text in zip(frame.index, remarks, strict=True)
     )
-    columns = [names_column(names, "Variable"), Column("Events/n", tuple(counts))]
+    columns = [names_column(names, "Variable"), *_count_columns(frame)]
     for prefix, name in (("crude_", "Crude"), ("", "Adjusted")):
         if f"{prefix}p" in frame:
             cells = map(_ratio, *(frame[prefix + key] for key in ("odds_ratio", "lower", "upper")))
             header = f"{name} OR ({numbers.confidence(frame.attrs[LEVEL])} CI)"
             columns += [Column(header, tuple(cells)), _p_column(frame[f"{prefix}p"])]
-    notes = [*frame.attrs.get(NOTES, ()), *(f"{mark} {text}" for text, mark in marks.items())]
-    return section(title, Table(tuple(columns)), *map(Note, notes))
+    return tuple(columns)
+
+
+def _count_columns(frame: pd.DataFrame) -> list[Column]:
+    def column(header: str, *counts: pd.Series) -> Column:
+        rows = zip(*counts, strict=True)
+        cells = ("" if isnan(row[0]) else "/".join(map(numbers.count, row)) for row in rows)
+        return Column(header, tuple(cells))
+
+    if "events" not in frame:
+        levels = [name for name in frame.columns if name.startswith("n_")]
+        shown = levels if 0 < len(levels) <= MOST_COUNTS else ["n"]
+        return [column(name.removeprefix("n_"), frame[name]) for name in shown]
+    header, others = frame.attrs[LAYOUT]["counts"], frame.get("base", frame["n"])
+    if header == CASES:
+        others = others - frame["events"]
+    return [column(header, frame["events"], others)]
 
 
 def _for_readers(note: str) -> str:

@@ -12,7 +12,7 @@ from logitkit import __version__
 from logitkit.base.errors import LogitkitError
 from logitkit.base.files import PathLike, atomic_output, check_output
 from logitkit.base.words import quotes
-from logitkit.estimate.model import Model
+from logitkit.estimate.model import BinaryModel, Model
 from logitkit.present.records import encode
 from logitkit.solve.maximum import Estimate
 from logitkit.solve.rays import extreme_rays
@@ -25,7 +25,7 @@ KEPT = ("deviance", "null_deviance", "r2", "information_gain", "summary", "to_di
 
 
 def save(fit: Model, path: PathLike) -> Path:
-    """Write the model as a JSON file that `lk.load` opens, with identical predictions.
+    """Write the model as a JSON file that `lk.load` opens, with identical results.
 
     The file holds the formula, levels, knots, estimates and summary statistics, and no table of
     rows. Of perfectly predicted rows it keeps only the directions that bound them. Where those
@@ -59,10 +59,11 @@ def save(fit: Model, path: PathLike) -> Path:
     with atomic_output(path, fit.inputs) as temporary:
         temporary.write_text(text, encoding="ascii")
     if terms := _exposed_terms(fit):
+        firth = ", or save a fit by Firth's method, which holds no rows"
         warnings.warn(
             f"The model is separated by {quotes(terms)}, so the values of the rows nearest the "
             "boundary can be worked out from the saved file. Share it only as you would the "
-            "data, or save a fit by Firth's method, which holds no rows.",
+            f"data{firth * isinstance(fit, BinaryModel)}.",
             stacklevel=2,
         )
     return target

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from logitkit.estimate.multilevel import MultilevelModel
-from logitkit.present import saving
+from logitkit.present import paper, saving
 from logitkit.present.multilevel import interpret as _interpret
 from logitkit.present.multilevel import plots
 from logitkit.present.multilevel import report as _report
@@ -13,6 +13,7 @@ from logitkit.stats import dominance as _dominance
 from logitkit.stats import effects, level_fit, specification, validation
 from logitkit.stats import predict as _predict
 from logitkit.stats import r2 as _r2
+from logitkit.stats import standardized as _standardized
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +25,7 @@ class MultilevelFit(Fit, MultilevelModel):
     marginal_effects = effects.marginal_effects
     margins = effects.margins
     risk_ratio = effects.risk_ratio
+    standardized = _standardized.standardized
 
     confusion_matrix = level_fit.confusion_matrix
     goodness_of_fit = level_fit.goodness_of_fit
@@ -33,6 +35,7 @@ class MultilevelFit(Fit, MultilevelModel):
     validate = validation.validate
     dominance = _dominance.dominance
 
+    table = paper.table
     plot = plots.plot
     interpret = _interpret.interpret
     report = _report.report

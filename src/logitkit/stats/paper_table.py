@@ -3,21 +3,23 @@
 from collections.abc import Collection, Mapping
 from functools import cache
 from math import prod
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from logitkit.base.arrays import Matrix
+from logitkit.base.arrays import Array, Integers, Matrix
 from logitkit.base.errors import LogitkitError
 from logitkit.base.options import Interval
 from logitkit.base.words import Level, label
 from logitkit.design.formula import right_side
 from logitkit.design.layout import Predictor, Term
 from logitkit.design.spec import Spec
-from logitkit.estimate.model import BinaryModel
+from logitkit.estimate.conditional import ConditionalModel
+from logitkit.estimate.model import Model
+from logitkit.estimate.multilevel import NominalModel, OrdinalModel
 from logitkit.estimate.refit import refit_formula
-from logitkit.likelihoods.binary import Binary
+from logitkit.likelihoods.levels import level_codes
+from logitkit.likelihoods.protocol import Likelihood
 from logitkit.rows.block import Block
 from logitkit.rows.frame import Factor
 from logitkit.stats.hypotheses import statistic, test_table
@@ -29,7 +31,7 @@ CURVE = "joint test"
 
 
 def ratio_table(
-    fit: BinaryModel,
+    fit: Model,
     curves: Collection[str],
     *,
     crude: bool,
@@ -37,48 +39,84 @@ def ratio_table(
     units: Mapping[str, float],
     level: float,
 ) -> pd.DataFrame:
-    """By term and level. The terms named in `curves` get a test and no odds ratio."""
-    if not (fit.spec.formula.intercept and fit.spec.terms):
+    """By term and level, after the equation if there are several.
+
+    The terms named in `curves` get a test and no odds ratio.
+    """
+    if not ((fit.spec.formula.intercept or fit.strata) and fit.spec.terms):
         raise LogitkitError(
             "A table of odds ratios needs a model with an intercept and a term. Add them."
         )
 
-    def ratios(model: BinaryModel) -> pd.DataFrame:
-        own = {name: size for name, size in units.items() if name in model.spec.predictors}
-        return odds_ratios(model, ci, units=own, level=level)[list(RATIO)]
-
     @cache
-    def alone(variables: frozenset[str]) -> tuple[BinaryModel, pd.DataFrame]:
+    def alone(variables: frozenset[str]) -> tuple[Model, pd.DataFrame]:
         # The terms of one curve, such as age and its square, stay together.
         terms = [t for t in fit.spec.formula.terms if len(t) == 1 and {*t[0].columns} == variables]
         model = refit_formula(fit, right_side(terms))
-        return model, ratios(model)
+        own = {name: size for name, size in units.items() if name in model.spec.predictors}
+        return model, odds_ratios(model, ci, units=own, level=level)
 
-    adjusted = odds_ratios(fit, ci, units=units, level=level)[list(RATIO)]
-    counts = fit.sample.compact.sum(_level_counts, fit.spec, fit.likelihood)
-    starts = np.cumsum([0, *(len(p.levels or (0, 1)) for p in _main_effects(fit.spec))])
+    adjusted = fit, odds_ratios(fit, ci, units=units, level=level)
+    kind, equations = _equations(fit)
     parts = {}
-    for j, term in enumerate(fit.spec.terms):
+    for term, cells in zip(fit.spec.terms, _term_counts(fit), strict=True):
         is_main, is_curve = len(term.predictors) == 1, term.name in curves
-        cells = counts[starts[j] : starts[j + 1]] if is_main else np.full((1, 2), np.nan)
         has_levels = not (is_curve or np.isnan(cells).any() or term.name in units)
         if is_main and not has_levels:
-            cells = np.array([[fit.n_events, fit.n]])
+            cells = np.array([fit.counts.outcomes], dtype=float)
         names = [CURVE] if is_curve else _row_names(fit.spec, term, has_levels, units)
-        part = pd.DataFrame(np.broadcast_to(cells, (len(names), 2)), names, ["events", "n"])
-        sides = (
-            {"crude_": alone(frozenset(term.predictors[0].expression.columns))}
-            if crude and is_main
-            else {}
-        )
-        for prefix, (model, table) in (sides | {"": (fit, adjusted)}).items():
-            values = (
-                _curve(model, term, ci) if is_curve else _ratios(model, table, term, has_levels)
-            )
-            part[[prefix + name for name in RATIO]] = values
-        parts[term.name] = part
-    columns = ["events", "n", *(f"crude_{name}" for name in RATIO if crude), *RATIO]
-    return pd.concat(parts, names=["variable", "level"]).reindex(columns=columns)
+        cells = np.broadcast_to(cells, (len(names), len(fit.counts.outcomes)))
+        sides = {} if is_matched_on(fit, term) else {"": adjusted}
+        if crude and is_main and sides:
+            sides["crude_"] = alone(frozenset(term.predictors[0].expression.columns))
+        tests = {prefix: _curve(side[0], term, ci) for prefix, side in sides.items() if is_curve}
+        for j, equation in enumerate(equations):
+            columns = _count_columns(fit, cells, j)
+            for prefix, side in sides.items():
+                values = tests[prefix] if is_curve else _ratios(*side, term, j, has_levels)
+                columns |= {prefix + name: v for name, v in zip(RATIO, values.T, strict=True)}
+            parts[equation, term.name] = pd.DataFrame(columns, names)
+    keys = [(equation, term.name) for equation in equations for term in fit.spec.terms]
+    table = pd.concat(parts, keys=keys, names=[kind, "variable", "level"])
+    counted = [name for name in table if name.removeprefix("crude_") not in RATIO]
+    table = table.reindex(columns=[*counted, *(f"crude_{name}" for name in RATIO if crude), *RATIO])
+    return table if kind else table.droplevel(0)
+
+
+def _equations(fit: Model) -> tuple[str, list[Level]]:
+    """What tells the equations apart, if a term can have several odds ratios, and their names."""
+    if isinstance(fit, NominalModel):
+        return "outcome", [level for level in fit.levels if level != fit.base]
+    if isinstance(fit, OrdinalModel) and fit.nonproportional:
+        return "threshold", [*fit.thresholds]
+    return "", [""]
+
+
+def _count_columns(fit: Model, cells: Matrix, equation: int) -> dict[str, Array]:
+    """`cells` has a column for each level of the response."""
+    n = cells.sum(axis=1)
+    if isinstance(fit, NominalModel):
+        family = fit.likelihood
+        return {"events": cells[:, family.others[equation]], "base": cells[:, family.base], "n": n}
+    if isinstance(fit, OrdinalModel) and not fit.nonproportional:
+        return {f"n_{label(own)}": cells[:, j] for j, own in enumerate(fit.levels)} | {"n": n}
+    return {"events": cells[:, equation + 1 :].sum(axis=1), "n": n}
+
+
+def is_matched_on(fit: Model, term: Term) -> bool:
+    """Whether the term is constant within every informative set."""
+    names = {fit.spec.names[j] for j in term.columns}
+    return isinstance(fit, ConditionalModel) and names <= set(fit.constant)
+
+
+def _term_counts(fit: Model) -> list[Matrix]:
+    """For each term, its levels by the response's; nan unless it is a factor, or 0 and 1."""
+    # A conditional fit's compact rows lack the uninformative sets.
+    rows = fit.sample.rows if fit.strata else fit.sample.compact
+    counts = rows.sum(_level_counts, fit.spec, fit.likelihood)
+    ends = np.cumsum([len(p.levels or (0, 1)) for p in _main_effects(fit.spec)], dtype=int)
+    products = [np.full((1, 1), np.nan)] * (len(fit.spec.terms) - len(ends))
+    return [*np.split(counts, ends)[:-1], *products]
 
 
 def _main_effects(spec: Spec) -> list[Predictor]:
@@ -86,22 +124,29 @@ def _main_effects(spec: Spec) -> list[Predictor]:
     return [term.predictors[0] for term in spec.terms if len(term.predictors) == 1]
 
 
-def _level_counts(block: Block, spec: Spec, family: Binary) -> Matrix:
-    """Events and trials at each level of each main effect; nan for a number beyond 0 and 1."""
+def _level_counts(block: Block, spec: Spec, family: Likelihood) -> Matrix:
     assert block.frame is not None
-    values, outcomes = spec.values(block.frame), family.outcomes(block)
-    sizes, parts = (outcomes[:, 1], outcomes.sum(axis=1)), [np.empty((0, 2))]
+    values, width = spec.values(block.frame), len(spec.response.levels) or 2
+    parts = [np.empty((0, width))]
     for predictor in _main_effects(spec):
-        column, n_levels = values[predictor.name], len(predictor.levels or (0, 1))
+        column, n_codes = values[predictor.name], len(predictor.levels or (0, 1))
         if isinstance(column, Factor):
             codes = column.codes
         elif predictor.width == 1 and ((column == 0) | (column == 1)).all():
-            codes = column.ravel().astype(int)
+            codes = column.ravel()
         else:
-            parts.append(np.full((2, 2), np.nan))
+            parts.append(np.full((2, width), np.nan))
             continue
-        parts.append(np.column_stack([np.bincount(codes, size, n_levels) for size in sizes]))
+        parts.append(_crossed(block, family, codes.astype(np.intp), n_codes, width))
     return np.concatenate(parts)
+
+
+def _crossed(block: Block, family: Likelihood, codes: Integers, n_codes: int, width: int) -> Matrix:
+    """The trials at each code, by the `width` levels of the response."""
+    if block.trials is not None:
+        return np.column_stack([np.bincount(codes, n, n_codes) for n in family.outcomes(block).T])
+    cells = np.bincount(codes * width + level_codes(block), block.size(), n_codes * width)
+    return cells.reshape(n_codes, width).astype(float)
 
 
 def _row_names(spec: Spec, term: Term, has_levels: bool, units: Mapping[str, float]) -> list[str]:
@@ -113,17 +158,19 @@ def _row_names(spec: Spec, term: Term, has_levels: bool, units: Mapping[str, flo
     return [label(level) for level in levels]
 
 
-def _own(model: BinaryModel, term: Term) -> Term:
+def _own(model: Model, term: Term) -> Term:
     return next(other for other in model.spec.terms if other.name == term.name)
 
 
-def _ratios(model: BinaryModel, table: pd.DataFrame, term: Term, has_levels: bool) -> Any:
-    values = table.loc[model.names[list(_own(model, term).columns)]].to_numpy()
-    return np.insert(values, term.predictors[0].reference, REFERENCE, 0) if has_levels else values
+def _ratios(model: Model, table: pd.DataFrame, term: Term, equation: int, levels: bool) -> Matrix:
+    # A proportional slope is the same in every equation.
+    own = [model.positions([j]).take(equation, mode="clip") for j in _own(model, term).columns]
+    values = table.loc[model.names[own], list(RATIO)].to_numpy()
+    return np.insert(values, term.predictors[0].reference, REFERENCE, 0) if levels else values
 
 
-def _curve(model: BinaryModel, term: Term, ci: Interval | None) -> Any:
+def _curve(model: Model, term: Term, ci: Interval | None) -> Matrix:
     functions = np.eye(len(model.names))[model.slopes(_own(model, term))]
     is_profile = (ci or model.default_interval) == "profile"
     chisq = statistic(model, functions, 0.0, "lr" if is_profile else "wald")
-    return [[np.nan] * 3 + [test_table({CURVE: (chisq, len(functions))})["p"].iloc[0]]]
+    return np.array([[np.nan] * 3 + [test_table({CURVE: (chisq, len(functions))})["p"].iloc[0]]])

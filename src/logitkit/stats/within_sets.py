@@ -5,11 +5,15 @@ import pandas as pd
 
 from logitkit.base.arrays import Vector
 from logitkit.estimate.conditional import ConditionalModel
+from logitkit.estimate.model import remember
 from logitkit.likelihoods.conditional import Conditional
+from logitkit.metrics.association import Pairs
 from logitkit.rows.sets import SetBlock
+from logitkit.stats.discrimination import ROUNDING
 from logitkit.stats.r2 import ORDER, likelihood_r2
 
 
+@remember
 def r2(fit: ConditionalModel) -> pd.Series:
     """Measures of how well the model tells cases from controls of the same set, the trio first.
 
@@ -29,6 +33,36 @@ def r2(fit: ConditionalModel) -> pd.Series:
     values |= {"ols": 1 - errors / total, "tjur": 1 - products / total}
     values["model"] = 2 * values["tjur"] - values["ols"]
     return pd.Series({name: values[name] for name in ORDER if name in values}, name="r2")
+
+
+def association(fit: ConditionalModel) -> pd.Series:
+    """How often a case has a higher x'b than a control of the same set, over all such `pairs`.
+
+    The measures are those of a binary fit, but `tau_a` divides by the pairs of rows that share a
+    set. `c` is the concordance that R's `clogit` prints.
+    """
+    theta = fit.solution.theta
+    sizes = np.abs(theta) + np.sqrt(np.abs(fit.solution.inverse.diagonal()))
+    concordant, discordant, tied = fit.compact.sum(_pairs, theta, sizes)
+    measures = Pairs(concordant, discordant, tied, fit.n).measures()
+    within = sum(s.n_rows * (s.cases + s.controls - 1) / 2 for s in fit.sets)
+    measures["tau_a"] = (concordant - discordant) / within
+    return measures
+
+
+def _pairs(block: SetBlock, theta: Vector, sizes: Vector) -> Vector:
+    """The concordant, discordant and tied pairs, from each set's rows in order of x'b."""
+    eta = block.by_set(block.x.matvec(theta) + (0 if block.offset is None else block.offset))
+    blur = ROUNDING * (1 + block.by_set(np.abs(block.x.numbers) @ sizes).max(axis=0))
+    order = eta.argsort(axis=0)
+    eta, is_case = (np.take_along_axis(a, order, 0) for a in (eta, block.by_set(block.y)))
+    is_new = np.diff(eta, axis=0, prepend=-np.inf) > blur
+    through = (1 - is_case).cumsum(axis=0)
+    # A row outranks the controls that come before the first of its equals.
+    below = np.maximum.accumulate(np.where(is_new, through - (1 - is_case), 0), axis=0)
+    is_last = np.roll(is_new, -1, axis=0)
+    above = np.maximum.accumulate(np.where(is_last, through[-1] - through, 0)[::-1], axis=0)[::-1]
+    return np.array([np.vdot(is_case, n) for n in (below, above, through[-1] - below - above)])
 
 
 def _sums(block: SetBlock, likelihood: Conditional, theta: Vector) -> Vector:

@@ -14,7 +14,6 @@ from logitkit.present.diagnostics import FIT_TESTS
 from logitkit.present.document import (
     Column,
     Content,
-    Facts,
     Figure,
     Note,
     Section,
@@ -26,7 +25,8 @@ from logitkit.present.document import (
 )
 from logitkit.present.multilevel import plots
 from logitkit.present.multilevel.summary import TEST_NAMES, assumption
-from logitkit.present.numbers import count, fixed, percent, share
+from logitkit.present.numbers import count, fixed, percent
+from logitkit.present.pairs import ORDERED_PAIRS, pair_section
 from logitkit.present.report.checks import (
     FALSE_ALARM,
     OMNIBUS_FALSE_ALARM,
@@ -147,17 +147,7 @@ def _with_error(pair: Vector, decimals: int) -> str:
 
 
 def association_section(fit: OrdinalModel) -> Section:
-    pairs = level_fit.association(fit)
-    kinds = ("concordant", "discordant", "tied")
-    shares = ", ".join(f"{percent(pairs[kind] / pairs['pairs'])} {kind}" for kind in kinds)
-    names = {"c": "c", "somers_d": "Somers' D", "gamma": "Gamma", "tau_a": "Tau-a"}
-    facts = [(name, share(pairs[key])) for key, name in names.items()]
-    note = "c is the chance that, of two rows at different levels, the higher is predicted higher."
-    return section(
-        "Discrimination",
-        Facts((("Pairs", f"{count(pairs['pairs'])}: {shares}"), *facts)),
-        Note(note),
-    )
+    return pair_section(level_fit.association(fit), ORDERED_PAIRS)
 
 
 def confusion_section(fit: MultilevelModel) -> Section:
