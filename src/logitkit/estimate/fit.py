@@ -4,8 +4,10 @@ from contextlib import nullcontext
 from functools import singledispatch
 from typing import TypeVar, cast
 
+import numpy as np
+
 from logitkit.base.arrays import Vector
-from logitkit.base.errors import LogitkitError
+from logitkit.base.errors import ConvergenceError, LogitkitError
 from logitkit.base.options import Method, Options
 from logitkit.base.words import join, quote
 from logitkit.design.sample import Sample
@@ -19,6 +21,7 @@ from logitkit.likelihoods.protocol import Likelihood
 from logitkit.rows.block import Block
 from logitkit.rows.memory import FEWEST_ROWS
 from logitkit.rows.protocol import Rows
+from logitkit.rows.spread import spread
 from logitkit.rows.threads import single_threaded_blas
 from logitkit.solve.aliasing import Basis, find_basis
 from logitkit.solve.maximum import Estimate, supremum
@@ -26,6 +29,9 @@ from logitkit.solve.newton import LogLikelihood
 from logitkit.solve.warm import thin
 
 Fitted = TypeVar("Fitted", bound=Model)
+
+# So many typical deviations from a column's centre, a value costs the solver half its digits.
+WILD = 1e4
 
 
 def fit_model(
@@ -43,7 +49,10 @@ def fit_model(
         )
 
     with single_threaded_blas() if sample.compact.n > FEWEST_ROWS else nullcontext():
-        basis, working, estimate = fit_rows(likelihood, sample.compact, width, options.method)
+        try:
+            basis, working, estimate = fit_rows(likelihood, sample.compact, width, options.method)
+        except ConvergenceError as error:
+            raise _blamed(error, spec, sample.compact) from None
         dispersion = None
         if options.dispersion == "williams":
             estimate, dispersion = williams(cast(Binary, likelihood), working, estimate)
@@ -95,6 +104,20 @@ def fit_rows(
         return basis, working, estimate
     start_from = None if pilot is None else basis.rows(pilot)
     return basis, working, supremum(LogLikelihood(likelihood, working), sample=start_from)
+
+
+def _blamed(error: ConvergenceError, spec: Spec, rows: Rows[Block]) -> ConvergenceError:
+    """The error, with the wild value that most likely caused it."""
+    _, columns, centre, typical, extreme = spread(rows)
+    distances = np.abs(extreme - centre) / typical
+    if not (distances > WILD).any():
+        return error
+    j = np.argmax(distances > WILD)
+    return ConvergenceError(
+        f"The fit did not converge. {quote(spec.names[columns[j]])} is {quote(extreme[j])} in some "
+        "row, far from its other values. If that is a code for a missing value, make it missing; "
+        "if not, transform the column, as with log()."
+    )
 
 
 def _check_options(options: Options, spec: Spec) -> None:

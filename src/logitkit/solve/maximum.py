@@ -1,6 +1,6 @@
 """The supremum of a likelihood: its maximum where there is one, else that of its limit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,8 @@ PATIENCE = 10
 WARM_PATIENCE = 4
 # With more inflation the Newton step is too inexact to prove that a maximum exists.
 TRUSTED_INFLATION = 1e9
+# With more, standard errors have under four digits, and the search may have missed a row.
+MOST_INFLATION = 1e12
 # With more parameters, a search of all directions is slow enough to try a hinted one first.
 WIDE = 40
 
@@ -80,6 +82,8 @@ def supremum(
     limit = find_limit(objective, constraints)
     # After a long chase of a separating direction, the first point is the safer start.
     solution, within = _resume(objective, first.theta if limit else tried.theta, free, limit)
+    if constraints is None and inflation(solution.totals.information, within) > MOST_INFLATION:
+        solution = replace(solution, converged=False)
     return finished(solution, within, limit)
 
 

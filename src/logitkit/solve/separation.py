@@ -7,8 +7,9 @@ import numpy as np
 
 from logitkit.base.arrays import Mask, Matrix, Vector
 from logitkit.likelihoods.protocol import Likelihood, SignedRows
-from logitkit.rows.block import Block, glimpse
+from logitkit.rows.block import Block
 from logitkit.rows.protocol import Rows, collect
+from logitkit.rows.spread import spread
 from logitkit.solve.aliasing import ALIASED, separate_columns
 from logitkit.solve.cone import Cone, distinct, most_negative
 from logitkit.solve.linalg import null_space, product_without_dust
@@ -20,9 +21,6 @@ MOVED = 1e-9
 CANCELLED = 1e-8
 # A row is under suspicion if a Newton step still removes this share of its score.
 SUSPECT = 0.1
-PROBE_ROWS = 4000
-# Beside a column's largest value, a deviation this small is rounding error.
-DUST = 1e-14
 # A value this many typical deviations from 0 is an outlier.
 FAR = 1e3
 
@@ -137,25 +135,12 @@ def _split(signed: Rows[SignedRows], scale: Matrix) -> tuple[Matrix, Matrix]:
 
 def _robust_scale(rows: Rows[Block]) -> Matrix:
     """The map that centres columns at their medians and scales by a typical deviation."""
-    x = glimpse(rows, PROBE_ROWS)
-    largest = np.max(rows.each(_largest), axis=0)
-    scale = np.eye(x.width)
-    for values, j, top in zip(x.numbers.T, x.columns, largest, strict=True):
-        centre = np.sort(values)[len(values) // 2] if x.intercept else 0.0
-        deviations = np.abs(values - centre)
-        deviations = deviations[deviations > DUST * top]
-        # Half the rows can share a value next to the centre, as a spline's zeros do, and the
-        # median deviation is then that tiny gap.
-        typical = np.quantile(deviations, 0.75, method="lower") if len(deviations) else top or 1.0
-        scale[0, j] -= centre
-        # An outlier would shrink the rest of its row to nothing, so the scale meets it halfway.
-        scale[:, j] /= typical * np.sqrt(max(top / typical / FAR, 1))
+    width, columns, centre, typical, extreme = spread(rows)
+    scale = np.eye(width)
+    scale[0, columns] -= centre
+    # An outlier would shrink the rest of its row to nothing, so the scale meets it halfway.
+    scale[:, columns] /= typical * np.sqrt(np.maximum(np.abs(extreme) / typical / FAR, 1))
     return scale
-
-
-def _largest(block: Block) -> Vector:
-    numbers = block.x.numbers
-    return np.maximum(numbers.max(axis=0, initial=0), -numbers.min(axis=0, initial=0))
 
 
 def _unit(signed: SignedRows, metric: Matrix) -> SignedRows:
