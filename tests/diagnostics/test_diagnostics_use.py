@@ -169,3 +169,13 @@ def test_walds_direct_tests_are_close_to_the_likelihood_ratios(formula):
 
 def test_an_evaluation_plots():
     assert lk.evaluate(Y, P).plot("roc").axes
+
+
+def test_results_print_without_needless_digits():
+    large = lk.evaluate([300_000, 700_000], [0.3, 0.7], trials=[10**6, 10**6])
+    assert repr(large.association()).split()[:2] == ["concordant", "490000000000"]
+    assert repr(large.association()).split()[-2:] == ["c", "0.700000"]
+    assert repr(large.roc()).startswith("Roc(auc=0.7, se=0.000324, lower=0.6994,")
+    assert len(repr(FIT.hosmer_lemeshow())) < 55
+    assert large.calibration_curve()["n"].dtype == np.int64
+    assert repr(lk.odds(0.75)) == "3.0"

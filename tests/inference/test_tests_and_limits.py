@@ -111,3 +111,12 @@ def test_compare_needs_the_same_rows():
     assert table["lr"].iloc[1] == approx(big.type3("lr").loc["dose", "statistic"])
     with pytest.raises(lk.LogitkitError, match="other values"):
         lk.compare(small, lk.logistic("y ~ x + arm", cohort(seed=1)))
+
+
+@pytest.mark.parametrize("smaller", ["williams", "pearson", None])
+def test_compare_tests_under_the_larger_models_williams_weights(smaller):
+    data = cohort().assign(m=lambda d: 8 + 5 * (d.index % 3))
+    small = lk.logistic("r ~ 1", data, trials="m", dispersion=smaller)
+    big = lk.logistic("r ~ x", data, trials="m", dispersion="williams")
+    assert big.dispersion > 0
+    assert lk.compare(small, big)["lr"].iloc[1] == approx(big.type3("lr").loc["x", "statistic"])

@@ -16,7 +16,7 @@ from logitkit.design.formula import right_side, spelling
 from logitkit.estimate.least_squares import LinearModel
 from logitkit.estimate.model import Model
 from logitkit.estimate.refit import refit_formula
-from logitkit.stats.nesting import differing_column, is_nested
+from logitkit.stats.nesting import differing_column, is_nested, nested_statistic
 from logitkit.stats.r2 import TRIO
 
 
@@ -24,9 +24,10 @@ def compare(*fits: Any, same_rows: bool = False, **named: Any) -> pd.DataFrame:
     """A row a model: its size `k`, `loglik`, `aic`, `bic`, the R² trio and `mcfadden_adj`.
 
     Where a model and the one above it are nested, `lr`, `df` and `p` give the likelihood-ratio
-    test between them. Fits to different rows are refused, unless `same_rows` refits them on the
-    rows that all of them use. A model without a keyword is named by its formula. A
-    least-squares fit has only `k` and the trio.
+    test between them, under the larger one's dispersion. With clusters that test is not valid,
+    and is nan: use `type3` or `test` on the larger model. Fits to different rows are refused,
+    unless `same_rows` refits them on the rows that all of them use. A model without a keyword is
+    named by its formula. A least-squares fit has only `k` and the trio.
 
     >>> import logitkit as lk
     >>> small = lk.logistic("vote ~ age", lk.example(), event="Dole")
@@ -144,8 +145,7 @@ def _test(a: Model | LinearModel, b: Model | LinearModel) -> tuple[float, float,
     if isinstance(a, LinearModel) or isinstance(b, LinearModel):
         return np.nan, np.nan, np.nan
     small, big = sorted((a, b), key=lambda model: model.k)
-    is_plain = all(m.peak is m.solution and not m.why_no_likelihood_tests for m in (a, b))
-    if not is_plain or not is_nested(small, big):
+    if a.why_no_likelihood_tests or b.why_no_likelihood_tests or not is_nested(small, big):
         return np.nan, np.nan, np.nan
-    lr, df = max(2 * (big.solution.loglik - small.solution.loglik), 0) / big.scale, big.k - small.k
+    lr, df = nested_statistic(small, big), big.k - small.k
     return lr, df, float(chi_square_p(lr, df))

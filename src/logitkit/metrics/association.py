@@ -9,6 +9,13 @@ from logitkit.base.arrays import Integers, Vector
 from logitkit.metrics.tally import Tally, count_outcomes
 
 
+class _Measures(pd.Series):  # type: ignore[misc]
+    """Floats, for arithmetic. Printed as such, a million pairs would give them all exponents."""
+
+    def __repr__(self) -> str:
+        return self.to_string(float_format=lambda v: f"{v:.{0 if v.is_integer() else 6}f}")
+
+
 class Pairs(NamedTuple):
     """Pairs with different outcomes. They are floats, since they can pass 2⁶³."""
 
@@ -38,7 +45,7 @@ class Pairs(NamedTuple):
             "tau_a": _ratio(excess, self.n * (self.n - 1) / 2),
             "c": self.c,
         }
-        return pd.Series(values, name="association")
+        return _Measures(values, name="association")
 
 
 def binary_pairs(tally: Tally) -> Pairs:

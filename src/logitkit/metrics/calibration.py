@@ -43,7 +43,8 @@ def grouped_curve(rows: Predictions, groups: int, level: float) -> pd.DataFrame:
     margin = z * np.sqrt((rate * (1 - rate)).clip(0) / n + (z / (2 * n)) ** 2) / (1 + z * z / n)
     if rows.dependence:
         margin *= np.nan
-    columns = {"n": n, "predicted": table["expected"] / n, "observed": rate}
+    sizes = n if rows.is_weighted else n.astype(np.int64)
+    columns = {"n": sizes, "predicted": table["expected"] / n, "observed": rate}
     limits = {"lower": (middle - margin).clip(0, rate), "upper": (middle + margin).clip(rate, 1)}
     return pd.DataFrame(columns | limits)
 

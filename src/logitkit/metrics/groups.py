@@ -1,6 +1,6 @@
 """Trials in groups of rising risk, and the Hosmer-Lemeshow test on them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Literal, TypeAlias
 
@@ -18,13 +18,16 @@ Rule: TypeAlias = Literal["sas", "quantile"]
 MOST_GROUPS = 100_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class HosmerLemeshow:
     statistic: float
     df: int
     p: float
-    table: pd.DataFrame = field(repr=False)
+    table: pd.DataFrame
     """By group: `n`, `observed` and `expected` events, and the `lowest` and `highest` p."""
+
+    def __repr__(self) -> str:
+        return f"HosmerLemeshow(statistic={self.statistic:.2f}, df={self.df}, p={self.p:.4g})"
 
 
 def grouped_test(tally: Tally, groups: int, rule: Rule, lost: int) -> HosmerLemeshow:

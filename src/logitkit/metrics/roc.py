@@ -1,6 +1,6 @@
 """The ROC curve, the area under it, and DeLong's variance of that area."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from logitkit.metrics.predictions import Predictions
 from logitkit.metrics.tally import Tally
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Roc:
     auc: float
     se: float
@@ -20,8 +20,12 @@ class Roc:
     level: float
     best_cutoff: float
     """The cutoff with the largest sensitivity + specificity; the highest, if several tie."""
-    table: pd.DataFrame = field(repr=False)
+    table: pd.DataFrame
     """`cutoff`, `sensitivity` and `specificity`, from inf down through every distinct p."""
+
+    def __repr__(self) -> str:
+        shown = ("auc", "se", "lower", "upper", "level", "best_cutoff")
+        return f"Roc({', '.join(f'{name}={getattr(self, name):.4g}' for name in shown)})"
 
 
 def roc_curve(rows: Predictions, level: float) -> Roc:

@@ -97,7 +97,10 @@ def comparison(found: pd.DataFrame, formulas: list[str], *notes: str) -> Documen
     models = Facts(tuple((str(i), text) for i, text in enumerate(formulas, 1)))
     nested = found.dropna(subset="lr").rename(columns={"lr": "statistic"})
     tests = table(nested.rename(lambda i: f"{i} against {i - 1}"), TEST_COLUMNS)
-    unnested = Note("Models that are not nested have no test: compare their AIC or BIC.")
+    unnested = Note(
+        "Models that are not nested have no test: compare their AIC or BIC. With clusters, no "
+        "likelihood-ratio test is valid: use Wald's on the larger model."
+    )
     parts = (
         section("", models, *map(Note, notes)),
         section(

@@ -12,7 +12,7 @@ from logitkit.base.words import quote
 def logit(p: Any, *others: Any, **options: Any) -> Any:
     """The log odds of a probability: ln(p / (1 - p)).
 
-    >>> float(logit(0.5))
+    >>> logit(0.5)
     0.0
     """
     if isinstance(p, str) or others or options:
@@ -20,37 +20,41 @@ def logit(p: Any, *others: Any, **options: Any) -> Any:
             "lk.logit turns a probability into log odds. To fit a model, call "
             "lk.logistic(formula, data)."
         )
-    return special.logit(_checked(p, "A probability", 0, 1))
+    return _plain(special.logit(_checked(p, "A probability", 0, 1)))
 
 
 def inverse_logit(log_odds: Any) -> Any:
     """The probability with these log odds: 1 / (1 + exp(-x)).
 
-    >>> float(inverse_logit(0))
+    >>> inverse_logit(0)
     0.5
     """
-    return special.expit(_checked(log_odds, "Log odds", -np.inf, np.inf))
+    return _plain(special.expit(_checked(log_odds, "Log odds", -np.inf, np.inf)))
 
 
 def odds(p: Any) -> Any:
     """The odds of a probability: p / (1 - p).
 
-    >>> float(odds(0.75))
+    >>> odds(0.75)
     3.0
     """
     p = _checked(p, "A probability", 0, 1)
     with np.errstate(divide="ignore"):
-        return np.divide(p, 1 - p)
+        return _plain(np.divide(p, 1 - p))
 
 
 def probability(odds: Any) -> Any:
     """The probability with these odds: odds / (1 + odds).
 
-    >>> float(probability(3))
+    >>> probability(3)
     0.75
     """
     odds = np.minimum(_checked(odds, "Odds", 0, np.inf), np.finfo(float).max)
-    return odds / (1 + odds)
+    return _plain(odds / (1 + odds))
+
+
+def _plain(values: Any) -> Any:
+    return values if np.ndim(values) else float(values)
 
 
 def _checked(values: Any, kind: str, low: float, high: float) -> Any:

@@ -4,11 +4,15 @@ import numpy as np
 
 from logitkit.base.arrays import Array, Vector
 from logitkit.design.spec import Spec
+from logitkit.estimate.dispersion import downweighted
 from logitkit.estimate.model import Model
 from logitkit.rows.block import Block
 from logitkit.rows.frame import Column, Factor
 from logitkit.solve.aliasing import Basis
 from logitkit.solve.linalg import invert
+from logitkit.solve.maximum import supremum
+from logitkit.solve.newton import LogLikelihood
+from logitkit.stats.hypotheses import lr_statistic
 
 # A combination of columns lies in a span if no more of its squared length than this is left.
 WITHIN_SPAN = 1e-14
@@ -50,6 +54,17 @@ def is_nested(small: Model, big: Model) -> bool:
         left, products = big.working.sum(_residual, *args, slopes)
         slopes = slopes + inverse @ products
     return bool(left < WITHIN_SPAN * len(mixture))
+
+
+def nested_statistic(small: Model, big: Model) -> float:
+    """The likelihood-ratio chi-square. Both models must be under the larger one's dispersion."""
+    restricted = small.solution
+    if "williams" in (small.options.dispersion, big.options.dispersion):
+        rows = small.basis.rows(small.sample.rows)
+        if big.options.dispersion == "williams":
+            rows = rows.map(downweighted, big.dispersion)
+        restricted = supremum(LogLikelihood(small.likelihood, rows))
+    return lr_statistic(big, restricted)
 
 
 def _gram(block: Block) -> Array:
