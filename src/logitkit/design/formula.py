@@ -107,6 +107,11 @@ def _read(text: str, columns: tuple[str, ...]) -> Formula:
             f"Cannot use the | in {quote(text)}: there are no random effects. For dependent rows, "
             "name their column with cluster=, or fit a conditional model."
         )
+    if any(set(token.token) & set("<>=") for token in operators):
+        raise LogitkitError(
+            f"Cannot read the formula {quote(text)}: a comparison goes inside I(), as in "
+            "I(age > 60), and a name that has symbols inside `backticks`."
+        )
     split = next(i for i, token in enumerate(tokens) if token is tildes[0])
     response = _response(tokens[:split], parts[:split])
     right = text[text.index("~", tildes[0].source_start) + 1 :]

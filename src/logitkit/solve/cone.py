@@ -68,6 +68,7 @@ class _Face:
 
     def admit(self, rows: Matrix) -> bool:
         """Take in the row that leads most directly to the target, if any leads there."""
+        assert self.away is not None
         products = rows @ self.away
         while len(rows) and products[best := products.argmin()] < -ON_THE_PLANE:
             # What is left of a combination of the face's rows is only rounding.
