@@ -1,7 +1,7 @@
 """Probabilities from anywhere, or a fit's for new rows, made ready to be judged."""
 
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,14 @@ from logitkit.base.arrays import Array, Vector
 from logitkit.base.errors import LogitkitError
 from logitkit.base.words import label, quote
 from logitkit.data.checks import numbers, row_name
-from logitkit.data.source import Data, open_source
+from logitkit.data.source import Data, Source, open_source
 from logitkit.design.complete import Kept, with_weight
 from logitkit.design.evaluate import Evaluator
 from logitkit.design.expressions import column
 from logitkit.design.formula import Formula
 from logitkit.design.response import Response, ResponseCoder, Roles, code_like
 from logitkit.design.sample import row_arrays
+from logitkit.design.spec import Spec
 from logitkit.estimate.model import BinaryModel
 from logitkit.likelihoods.protocol import CERTAIN
 from logitkit.metrics.predictions import Predictions
@@ -62,34 +63,50 @@ def of_probabilities(
     formula = Formula("y ~ p", column("y"), False, ())
     kept = with_weight(Kept(frame, source.index), formula, roles, frame)
     response, y = coder("y", kept.frame["y"], kept.index)
-    made = _assemble(kind, kept, roles, response, y, numbers("p", kept.frame["p"]))
+    made = assemble(kind, kept, roles, response, y, numbers("p", kept.frame["p"]))
     return replace(made, in_sample=in_sample, labels=None if source.labels is None else kept.index)
 
 
-def of_new_rows(kind: type[Kind], fit: BinaryModel, new: Data) -> Kind:
-    source, spec = open_source(new), fit.spec
+class Outcomes(NamedTuple):
+    """The new rows that have a response and a prediction."""
+
+    kept: Kept
+    roles: Roles
+    y: Array
+    notes: tuple[str, ...]
+
+
+def new_outcomes(spec: Spec, source: Source, score: Vector) -> Outcomes:
+    """`score` has a value for each row, nan where there is no prediction."""
     optional = {role: getattr(spec.roles, role) for role in ("freq", "weights", "group")}
     absent = {role: name for role, name in optional.items() if name and name not in source.names}
     roles = replace(spec.roles, offset=None, **dict.fromkeys(absent))
     frame = source.frame((*spec.formula.response.columns, *roles.columns))
-    eta = np.clip(predict(fit, source)["xbeta"].to_numpy(), -CERTAIN, CERTAIN)
     name = spec.formula.response.text
-    frame = frame.assign({PREDICTION: eta, name: Evaluator(frame).column(spec.formula.response)})
+    frame = frame.assign({PREDICTION: score, name: Evaluator(frame).column(spec.formula.response)})
     kept = with_weight(Kept(frame, source.index), spec.formula, roles, frame)
-    response, y = code_like(spec.response, name, kept.frame[name], kept.index)
-    made = _assemble(kind, kept, roles, response, y, numbers(PREDICTION, kept.frame[PREDICTION]))
+    _, y = code_like(spec.response, name, kept.frame[name], kept.index)
     notes = [f"These rows have no {quote(name)}, so none is used." for name in absent.values()]
+    return Outcomes(kept, roles, y, (*source.notes, *notes))
+
+
+def of_new_rows(kind: type[Kind], fit: BinaryModel, new: Data) -> Kind:
+    source = open_source(new)
+    eta = np.clip(predict(fit, source)["xbeta"].to_numpy(), -CERTAIN, CERTAIN)
+    kept, roles, y, notes = new_outcomes(fit.spec, source, eta)
+    score = numbers(PREDICTION, kept.frame[PREDICTION])
+    made = assemble(kind, kept, roles, fit.spec.response, y, score)
     return replace(
         made,
         link=fit.likelihood.link,
         blur=blur(fit),
         is_dispersed=fit.options.dispersion is not None,
         labels=kept.index,
-        notes=(*source.notes, *notes),
+        notes=notes,
     )
 
 
-def _assemble(
+def assemble(
     kind: type[Kind], kept: Kept, roles: Roles, response: Response, y: Array, score: Vector
 ) -> Kind:
     arrays = row_arrays(kept.frame, roles)
@@ -126,12 +143,19 @@ def r2(rows: Predictions) -> pd.Series:
     n, rate = float(tally.mass.sum()), base_rate(rows)
     loglik = (special.xlogy(tally.events, tally.p) + special.xlogy(tally.others, tally.q)).sum()
     null = n * float(special.xlogy(rate, rate) + special.xlog1py(1 - rate, -rate))
+    sums = probability_sums(tally.events, tally.mass, tally.p, rate)
+    return held_out_r2(loglik, null, n, rate, sums)
+
+
+def held_out_r2(
+    loglik: float, null: float, n: float, rate: float | Vector, sums: Vector
+) -> pd.Series:
     values = likelihood_r2(float(loglik) if loglik > HOPELESS * n else -np.inf, null, n, 0)
     del values["mcfadden_adj"]
     if loglik < null - 1e-12 * n:
         # G/(G + n) has a pole at G = -n, beyond which the worst predictions would score above 1.
         values |= {"aldrich_nelson": np.nan, "veall_zimmermann": np.nan}
-    values |= probability_r2(n, rate, probability_sums(tally.events, tally.mass, tally.p, rate))
+    values |= probability_r2(n, rate, sums)
     return pd.Series({name: values[name] for name in ORDER if name in values}, name="r2")
 
 
