@@ -1,13 +1,17 @@
 """Writing a table of rows as CSV or Parquet."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TextIO
 
+import numpy as np
 import pandas as pd
 
+from logitkit.base.arrays import Array
 from logitkit.base.errors import LogitkitError
 from logitkit.base.files import PathLike, atomic_output, check_output
 from logitkit.base.words import label, printable, quote
@@ -15,6 +19,8 @@ from logitkit.data.arrow import require_pyarrow
 from logitkit.data.checks import NUMBER
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+_SPECIAL = re.compile(r'[,"\r\n]')
+ROWS_A_WRITE = 4096
 
 
 def check_table_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
@@ -37,9 +43,8 @@ def write_tables(
             return
         # Excel takes UTF-8 for a legacy encoding unless a byte-order mark says otherwise.
         first = next(tables)
-        texts = (first.columns, *(first[name].dropna().unique() for name in _text_columns(first)))
-        is_ascii = all(label(text).isascii() for values in texts for text in values)
-        with temporary.open("w", encoding="utf-8" if is_ascii else "utf-8-sig", newline="") as file:
+        encoding = "utf-8" if _is_ascii(first) else "utf-8-sig"
+        with temporary.open("w", encoding=encoding, newline="") as file:
             write_csv(chain([first], tables), file)
 
 
@@ -92,18 +97,60 @@ def write_csv(tables: Iterable[pd.DataFrame], file: TextIO) -> None:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
     is_terminal = file.isatty()
 
-    def inert(value: object) -> str:
+    def field(value: object) -> bytes:
         text = printable(label(value)) if is_terminal else label(value)
-        is_formula = text.startswith(_FORMULA_STARTS) and not NUMBER.fullmatch(text)
-        return f"'{text}" if is_formula else text
+        if text.startswith(_FORMULA_STARTS) and not NUMBER.fullmatch(text):
+            text = f"'{text}"
+        return ('"' + text.replace('"', '""') + '"' if _SPECIAL.search(text) else text).encode()
 
-    for j, given in enumerate(tables):
-        table = given.copy(deep=False)
-        for name in _text_columns(table):
-            table[name] = table[name].astype(object).map(inert, na_action="ignore")
-        table.columns = [inert(name) for name in table.columns]
-        table.to_csv(file, header=not j, index=False, lineterminator="\n")
+    for j, table in enumerate(tables):
+        if not j:
+            file.write(b",".join(map(field, table.columns)).decode() + "\n")
+        writers = list(_writers(table, field))
+        for start in range(0, len(table), ROWS_A_WRITE):
+            fields = (write(slice(start, start + ROWS_A_WRITE)) for write in writers)
+            file.write(b"\n".join(map(b",".join, zip(*fields, strict=True))).decode() + "\n")
 
 
-def _text_columns(table: pd.DataFrame) -> list[str]:
-    return [name for name, kind in table.dtypes.items() if kind.kind in "OU"]
+def _writers(
+    table: pd.DataFrame, field: Callable[[object], bytes]
+) -> Iterator[Callable[[slice], Iterable[bytes]]]:
+    """Each gives, for some rows, the fields of one column or of neighbouring columns of numbers."""
+    for kind, columns in groupby((column for _, column in table.items()), _number_type):
+        if kind is not None:
+            yield partial(_numbers, [column.to_numpy() for column in columns])
+            continue
+        for column in columns:
+            # Lists cannot be hashed, and True would count as 1.
+            is_mixed = column.dtype == object and pd.api.types.infer_dtype(column) != "string"
+            codes, values = pd.factorize(column.map(label, "ignore") if is_mixed else column)
+            if column.dtype.kind in "OU":
+                fields = [field(value) for value in values.tolist()]
+            else:
+                fields = [text.encode() for text in values.astype(str).tolist()]
+            yield partial(_coded, np.array([*fields, b""], dtype=object), codes)
+
+
+def _number_type(column: pd.Series) -> str | None:
+    """None for what JSON cannot write: text, dates, an infinite value."""
+    is_number = isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiu"
+    return column.dtype.name if is_number and not np.isinf(column.to_numpy()).any() else None
+
+
+def _numbers(columns: list[Array], rows: slice) -> list[bytes]:
+    """The shortest digits that read back exactly. pandas takes twenty times as long."""
+    import orjson
+
+    matrix = np.column_stack([column[rows] for column in columns])
+    text = orjson.dumps(matrix, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2]
+    return (text.replace(b"null", b"") if b"n" in text else text).split(b"],[")
+
+
+def _coded(fields: Array, codes: Array, rows: slice) -> list[bytes]:
+    return fields[codes[rows]].tolist()
+
+
+def _is_ascii(table: pd.DataFrame) -> bool:
+    texts = (column.dropna() for _, column in table.items() if column.dtype.kind in "OU")
+    distinct = (column.astype(str).unique().tolist() for column in texts)
+    return all("".join(values).isascii() for values in (table.columns, *distinct))
