@@ -9,7 +9,7 @@ from files.saved_models import DATA, FOLDER
 import logitkit as lk
 from logitkit.api.scoring import predict_file
 from logitkit.cli.app import main
-from logitkit.data import large
+from logitkit.data import decoding, large
 
 MODEL = str(FOLDER / "firth.json")
 ROWS = """Patients
@@ -98,7 +98,7 @@ def test_streaming_writes_the_same_file(tmp_path, monkeypatch, given, where):
 
     expected = list(written())
     monkeypatch.setenv("LOGITKIT_MEMORY_MB", "0")
-    monkeypatch.setattr(large, "CHUNK_BYTES", 2**13)
+    monkeypatch.setattr(decoding, "LARGEST_PIECE", 2**13)
     monkeypatch.setattr(large, "CELLS_A_BATCH", 2000)
     for streamed, whole in zip(written(), expected, strict=True):
         pd.testing.assert_frame_equal(streamed, whole, check_dtype=False)

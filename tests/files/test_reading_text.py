@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import logitkit as lk
-from logitkit.data import text as text_files
 from logitkit.data.source import open_source
 
 CLEAN = "died,dose,site\n0,1.5,Genève\n1,2.25,None\n0,-3,Lyon\n1,4,Genève\n1,0.5,Lyon\n0,12,None\n"
@@ -226,7 +225,6 @@ def test_no_such_file(tmp_path):
 
 def test_a_large_file_parses_only_the_columns_used(saved, monkeypatch):
     asked, read_csv = [], pd.read_csv
-    monkeypatch.setattr(text_files, "SMALL_FILE", 0)
     monkeypatch.setattr(
         pd, "read_csv", lambda *a, **k: asked.append(k["usecols"]) or read_csv(*a, **k)
     )

@@ -17,7 +17,7 @@ from samples import cohort
 import logitkit as lk
 from logitkit.api.where import rows_where
 from logitkit.cli.app import main
-from logitkit.data import large
+from logitkit.data import decoding
 from logitkit.rows import budget, cluster, disk
 
 pytestmark = pytest.mark.filterwarnings("ignore::logitkit.SeparationWarning")
@@ -54,7 +54,7 @@ def client():
 def elsewhere(request, tmp_path, monkeypatch):
     """Turns a table into data that are never all in memory."""
     monkeypatch.setenv(budget.SETTING, "0")
-    monkeypatch.setattr(large, "CHUNK_BYTES", 2**15)
+    monkeypatch.setattr(decoding, "LARGEST_PIECE", 2**15)
 
     def put(data):
         if request.param == "dask":
@@ -164,7 +164,7 @@ def test_binned_ranks_keep_their_stated_bound(elsewhere, monkeypatch):
 
 def test_a_stray_value_in_a_late_chunk_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv(budget.SETTING, "0")
-    monkeypatch.setattr(large, "CHUNK_BYTES", 2**15)
+    monkeypatch.setattr(decoding, "LARGEST_PIECE", 2**15)
     data = DATA.astype({"dose": str})
     data.loc[1400, "dose"] = "<5"
     data.to_csv(tmp_path / "d.csv", index=False)
@@ -174,7 +174,7 @@ def test_a_stray_value_in_a_late_chunk_is_named(tmp_path, monkeypatch):
 
 def test_a_large_file_with_few_used_columns_is_held_in_memory(tmp_path, monkeypatch):
     monkeypatch.setenv(budget.SETTING, "0.05")
-    monkeypatch.setattr(large, "CHUNK_BYTES", 2**15)
+    monkeypatch.setattr(decoding, "LARGEST_PIECE", 2**15)
     DATA.to_csv(tmp_path / "d.csv", index=False)
     agree(
         lk.logistic("y ~ x + arm", tmp_path / "d.csv").predict(),
@@ -217,7 +217,7 @@ def test_losing_a_worker_changes_nothing(client, monkeypatch):
 
 @pytest.mark.parametrize("suffix", ["parquet", "csv"])
 def test_the_command_fits_on_a_scheduler(client, suffix, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(large, "CHUNK_BYTES", 2**15)
+    monkeypatch.setattr(decoding, "LARGEST_PIECE", 2**15)
     path = tmp_path / f"d.{suffix}"
     DATA.to_parquet(path, row_group_size=400) if suffix == "parquet" else DATA.to_csv(path)
     options = ["--where", "dose > 1", "--json", "--scheduler", client.scheduler.address]

@@ -9,10 +9,10 @@ from logitkit.api.where import rows_where
 from logitkit.base.errors import LogitkitError
 from logitkit.base.files import PathLike
 from logitkit.base.words import quote
-from logitkit.data.large import open_large
-from logitkit.data.source import Source, open_source
+from logitkit.data.large import open_path
+from logitkit.data.source import Source
 from logitkit.data.stored import ReadOptions
-from logitkit.data.streams import DaskStream, FileStream
+from logitkit.data.streams import DaskStream, FileStream, StreamedSource
 
 CONNECT_SECONDS = 10
 
@@ -26,9 +26,8 @@ def on_cluster(
         from distributed import Client
     except ImportError:
         raise LogitkitError('A cluster needs Dask. Run: pip install "logitkit[dask]"') from None
-    source = open_large(path, options, always=True)
-    if source is None:
-        open_source(path, options)
+    source = open_path(path, options, stream=True)
+    if not isinstance(source, StreamedSource):
         raise LogitkitError(f"A cluster reads only Parquet and CSV. Convert {quote(str(path))}.")
     try:
         client = Client(address, timeout=CONNECT_SECONDS)

@@ -72,9 +72,10 @@ def predict_file(
 
     def tables() -> Iterator[pd.DataFrame]:
         with progress("Predicting") if out is not None else nullcontext():
-            for table, n_unknown, notes in _score_all(fit, source, level):
+            for table, n_unknown, chunk in _score_all(fit, source, level):
                 if len(table) and not scored.n:
-                    scored.notes = tuple(dict.fromkeys([*source.notes, *notes]))
+                    scored.notes = (*source.notes, *chunk.notes)
+                scored.notes = tuple(dict.fromkeys([*scored.notes, *chunk.assumed]))
                 scored.n += len(table)
                 scored.n_unknown += n_unknown
                 yield table
@@ -88,7 +89,7 @@ def predict_file(
     return scored
 
 
-_Chunk = tuple[pd.DataFrame, int, tuple[str, ...]]
+_Chunk = tuple[pd.DataFrame, int, Source]
 
 
 def _score_all(fit: Any, source: Source, level: float) -> Iterator[_Chunk]:
@@ -122,7 +123,7 @@ def _score(fit: Any, source: Source, start: int, level: float) -> _Chunk:
     # Where names clash, the predictions keep theirs.
     names = _distinct([*predicted.columns, *rows.columns])
     table.columns = [*names[predicted.shape[1] :], *names[: predicted.shape[1]]]
-    return table, int(predicted.isna().all(axis=1).sum()), source.notes
+    return table, int(predicted.isna().all(axis=1).sum()), source
 
 
 def _as_written(column: pd.Series) -> pd.Series:

@@ -1,8 +1,9 @@
 """Parquet and Feather files, and columns of Arrow tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -21,31 +22,55 @@ def require_pyarrow() -> Any:
     return pyarrow
 
 
-def read_arrow(path: Path, kind: str, options: ReadOptions) -> Stored:
-    """A file, or a folder of Parquet files. `kind` is "parquet" or "feather"."""
+class ArrowFiles(NamedTuple):
+    dataset: Any
+    keys: list[str]
+    """The columns, without a pandas index."""
+    n: int
+    kind: str
+
+
+def open_arrow(where: Path | list[str], kind: str, options: ReadOptions) -> ArrowFiles:
+    """A file, a folder or a list of files. `kind` is "parquet" or "feather"."""
     options.allow(f"a {kind.title()} file")
-    pyarrow = require_pyarrow()
-    from pyarrow import dataset
+    with _undamaged(kind):
+        from pyarrow import dataset
 
-    def damaged(error: Exception) -> LogitkitError:
-        return LogitkitError(f"it is not a whole {kind.title()} table ({error}). Write it again")
+        # The folders above a single file are no part of its data, whatever their names.
+        is_one = isinstance(where, Path) and where.is_file()
+        files = dataset.dataset(where, format=kind, partitioning=None if is_one else "hive")
+        keys = [key for key in files.schema.names if not key.startswith("__index_level_")]
+        return ArrowFiles(files, keys, files.count_rows(), kind)
 
-    try:
-        files = dataset.dataset(path, format=kind, partitioning="hive" if path.is_dir() else None)
-        n = files.count_rows()
-    except pyarrow.ArrowException as error:
-        raise damaged(error) from None
-    keys = [key for key in files.schema.names if not key.startswith("__index_level_")]
+
+def read_arrow(files: ArrowFiles) -> Stored:
+    def table(keys: list[str]) -> Any:
+        with _undamaged(files.kind):
+            return files.dataset.to_table(columns=keys)
+
+    return stored_arrow(files.keys, files.n, table)
+
+
+def stored_arrow(keys: list[str], n: int, table: Callable[[list[str]], Any]) -> Stored:
+    """`table` gives some of the columns, by their keys."""
 
     def fetch(positions: Sequence[int]) -> list[pd.Series]:
-        try:
-            table = files.to_table(columns=[keys[j] for j in positions])
-        except pyarrow.ArrowException as error:
-            raise damaged(error) from None
-        return [arrow_column(table, j) for j in range(len(positions))]
+        found = table([keys[j] for j in positions])
+        return [arrow_column(found, j) for j in range(len(positions))]
 
     # The format has a true null, so the text "NA" is text.
     return Stored(tuple(map(clean_text, keys)), n, fetch, missing=())
+
+
+@contextmanager
+def _undamaged(kind: str) -> Iterator[None]:
+    pyarrow = require_pyarrow()
+    try:
+        yield
+    except pyarrow.ArrowException as error:
+        raise LogitkitError(
+            f"it is not a whole {kind.title()} table ({error}). Write it again"
+        ) from None
 
 
 def arrow_column(table: Any, position: int) -> pd.Series:

@@ -31,9 +31,11 @@ def _number(mark: str, other: str) -> re.Pattern[str]:
 
 
 _NUMBERS: dict[Mark, re.Pattern[str]] = {".": _number(".", ","), ",": _number(",", ".")}
+# The commonest numbers need no closer look. No decimal comma can explain those with a point.
+_POINTED = r"-?[0-9]{1,20}+\.(?:[0-9]{4,20}+|[0-9]{1,2}+)(?:e[-+]?[0-9]{1,2})?"
+_ALL_PLAIN = re.compile(rf"(?:(?:{_POINTED}|-?[0-9]{{1,20}})\0)++")
+_ALL_POINTED = re.compile(rf"(?:{_POINTED}\0|[^.,\0]*+\0|\.\0)++")
 # Accounts write -1.5 as (1.5) or 1.5-.
-# The commonest number, and one that no decimal comma can explain: it needs no closer look.
-_POINTED = re.compile(r"-?[0-9]+\.([0-9]{1,2}|[0-9]{4,20})(e[-+]?[0-9]{1,2})?")
 _ACCOUNTING = re.compile(r"\(([^-]+)\)|([^-]+)-")
 _TO_PYTHON = {
     ".": str.maketrans("", "", ", '’"),
@@ -69,19 +71,28 @@ def is_number(text: str) -> bool:
     return _match(text, ".") is not None or _match(text, ",") is not None
 
 
+def count_numbers(texts: Sequence[str]) -> int:
+    if _ALL_PLAIN.fullmatch("\0".join(texts) + "\0"):
+        return len(texts)
+    return sum(texts.count(text) for text in set(texts) if is_number(text))
+
+
 def as_number(text: str, mark: Mark = ".") -> float | None:
     match = _match(text, mark)
     return None if match is None else _value(match, mark)
 
 
-def decimal_mark(columns: Iterable[Iterable[str]]) -> Mark | None:
+def decimal_mark(columns: Iterable[Sequence[str]]) -> Mark | None:
     """The mark that most columns of numbers must be using; `1,234` shows neither."""
     votes: Counter[Mark] = Counter()
     for cells in columns:
-        marked = {cell for cell in cells if "." in cell or "," in cell} - {"."}
-        if marked and all(map(_POINTED.fullmatch, marked)):
+        text = "\0".join(cells) + "\0"
+        if "," not in text and text.count(".") == cells.count("."):
+            continue
+        if _ALL_POINTED.fullmatch(text):
             votes["."] += 1
             continue
+        marked = {cell for cell in cells if "." in cell or "," in cell} - {"."}
         fits = {mark: sum(_match(cell, mark) is not None for cell in marked) for mark in _NUMBERS}
         best = max(fits, key=fits.__getitem__)
         if fits["."] != fits[","] and 2 * fits[best] > len(marked):
@@ -99,7 +110,7 @@ def interpret(
         column = _without(column, codes if column.declared else (*codes, *stored.missing), mark)
         if not stored.is_typed and isinstance(column, Factor) and not column.is_boolean:
             column, notes = _from_text(name, column, stored.decimal, options.decimal is not None)
-    if not isinstance(column, Factor):
+    if codes and not isinstance(column, Factor):
         column = _without(column, codes, mark)
     if labels := (stored.labels or {}).get(name):
         column, notes = _labelled(name, column, labels, codes)

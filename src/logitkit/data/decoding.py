@@ -1,20 +1,109 @@
-"""From the bytes of a text file to UTF-8 with one kind of line end."""
+"""From a text file to pieces of UTF-8, each of whole rows with one kind of line end."""
 
 import codecs
 import re
+from collections.abc import Iterator
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from logitkit.base.errors import LogitkitError
 from logitkit.base.words import quote
+from logitkit.data.grid import HEAD_ROWS
+from logitkit.data.stored import ReadOptions
 
-_STEP, _EVIDENCE = 2**16, 2**20
+COMPRESSED = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+# Pieces start small, so that threads can share a short file, and grow to this.
+SMALLEST_PIECE, LARGEST_PIECE = 2**20, 2**22
+# A quote that is open for longer began no field: it may stand for inches.
+LONGEST_FIELD = 2**19
+EVIDENCE_LINES = 1000
 # What spreadsheets and statistical packages write. Among all encodings chardet errs more often.
 _ENCODINGS = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254
 cp1255 cp1256 cp1257 cp874 cp932 cp949 gb18030 big5 mac-roman"""
 
 
-def detect_encoding(raw: bytes) -> str:
-    if not (evidence := _evidence(raw)):
-        return "utf-8"
+class Piece(NamedTuple):
+    text: bytes
+    lines_above: int
+    notes: tuple[str, ...]
+    """What was assumed in reading it."""
+    is_last: bool = False
+
+
+def read_pieces(path: Path, options: ReadOptions) -> Iterator[Piece]:
+    """The first holds all the lines that show the layout, and the last those of any footnotes."""
+    ready, waiting, above, lines, notes = None, [], 0, 0, list[str]()
+    for block, more in _as_utf8(_blocks(path), options.encoding, notes):
+        waiting.append(block)
+        lines += more
+        if lines <= (fewest := HEAD_ROWS + (0 if above else options.skip or 0)):
+            continue
+        text = b"".join(waiting)
+        end = _last_row_end(text)
+        if (whole := lines - text.count(b"\n", end)) > fewest:
+            if ready is not None:
+                yield ready
+            ready = Piece(text[:end], above, tuple(notes))
+            waiting, above, lines = [text[end:]] * (end < len(text)), above + whole, lines - whole
+    last = ready or Piece(b"", 0, ())
+    # DOS ends a file with Ctrl-Z.
+    text = b"".join([last.text, *waiting]).removesuffix(b"\x1a")
+    ending = b"\n" if text and not text.endswith(b"\n") else b""
+    yield Piece(text + ending, last.lines_above, tuple(notes), is_last=True)
+
+
+def count(text: bytes, character: bytes) -> int:
+    """As `bytes.count`, which is several times slower."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(character)))
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    module, done = COMPRESSED.get(path.suffix.lower()), 0
+    with path.open("rb") if module is None else import_module(module).open(path, "rb") as file:
+        try:
+            while block := file.read(size := min(max(done // 4, SMALLEST_PIECE), LARGEST_PIECE)):
+                done += size
+                yield block + file.readline(size)
+        except Exception as error:  # each kind of compression has errors of its own
+            if module is None:
+                raise
+            raise LogitkitError(f"it does not unpack ({error}). Copy it again") from None
+
+
+def _as_utf8(
+    blocks: Iterator[bytes], encoding: str | None, notes: list[str]
+) -> Iterator[tuple[bytes, int]]:
+    """Each block and its number of lines. The first that is not ASCII shows the encoding."""
+    decoder, lines, was_return = None, 0, False
+    try:
+        for block in blocks:
+            is_wide = not lines and b"\0" in block[:64]
+            if encoding is None and (is_wide or not block.isascii()):
+                encoding = _detect(block[: 2**16] if is_wide else _unusual_cells(block))
+                if not encoding.lower().startswith("utf") and not block.isascii():
+                    notes.append(f"Read as {encoding} text. If letters look wrong, give encoding=.")
+            if encoding is not None:
+                decoder = decoder or codecs.getincrementaldecoder(encoding)()
+                block = decoder.decode(block).encode().removeprefix(codecs.BOM_UTF8)
+            text = _plain(block.removeprefix(b"\n") if was_return else block)
+            was_return, more = block.endswith(b"\r"), count(text, b"\n")
+            lines += more
+            yield text, more
+        if decoder is not None:
+            decoder.decode(b"", final=True)
+    except UnicodeError as error:
+        lines += getattr(error, "object", b"")[: getattr(error, "start", 0)].count(b"\n")
+        raise LogitkitError(
+            f"line {lines + 1:,} is not {quote(encoding)} text. Give the right encoding=, such as "
+            '"cp1252", or save the file as UTF-8'
+        ) from None
+
+
+def _detect(evidence: bytes) -> str:
     import chardet
 
     verdict = chardet.detect(evidence, include_encodings=_ENCODINGS.split(), prefer_superset=True)
@@ -26,37 +115,28 @@ def detect_encoding(raw: bytes) -> str:
     return verdict["encoding"]
 
 
-def _evidence(raw: bytes) -> bytes:
-    """The distinct cells that are not ASCII, from the first megabyte that has any.
-
-    Digits and English column names say nothing of the encoding, and mislead a detector.
-    """
-    if b"\0" in raw[:64]:
-        return raw[:_STEP]
-    for start in range(0, len(raw), _STEP):
-        if not raw[start : start + _STEP].isascii():
-            end = raw.find(b"\n", start + _EVIDENCE)
-            cells = re.split(rb"[,;\t\r\n\0]", raw[start : None if end < 0 else end])
-            return b" %b " % b" ".join(cell for cell in dict.fromkeys(cells) if not cell.isascii())
-    return b""
+def _unusual_cells(block: bytes) -> bytes:
+    """Those that are not ASCII. Shown the digits as well, chardet takes Genève for Thai."""
+    lines = islice((line for line in block.splitlines() if not line.isascii()), EVIDENCE_LINES)
+    cells = dict.fromkeys(re.sub(rb"[;\t\0]", b",", b",".join(lines)).split(b","))
+    return b" %b " % b" ".join(cell for cell in cells if not cell.isascii())
 
 
-def as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
-    """The text, and a note where its encoding is a guess."""
-    used = encoding or detect_encoding(raw)
-    codec = codecs.lookup(used).name
-    if not (codec == "utf-8" and raw.isascii()):
-        try:
-            raw = raw.decode(codec).encode().removeprefix(codecs.BOM_UTF8)
-        except UnicodeError as error:
-            line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise LogitkitError(
-                f"line {line:,} is not {quote(used)} text. Give the right encoding=, such as "
-                '"cp1252", or save the file as UTF-8'
-            ) from None
-    if b"\r" in raw:
-        raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    # Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
-    raw = raw.replace(b"\0", b"").removesuffix(b"\x1a")
-    is_guess = encoding is None and not codec.startswith("utf") and not raw.isascii()
-    return raw, [f"Read as {used} text. If letters look wrong, give encoding=."] * is_guess
+def _last_row_end(text: bytes) -> int:
+    """The last end of a line that is outside quotes."""
+    end = last = text.rfind(b"\n") + 1
+    quotes = count(text[:end], b'"') if b'"' in text else 0
+    while quotes % 2:
+        start = text.rfind(b"\n", 0, text.rfind(b'"', 0, end)) + 1
+        quotes, end = quotes - text.count(b'"', start, end), start
+    return end if last - end < LONGEST_FIELD else last
+
+
+def _plain(text: bytes) -> bytes:
+    """With line feeds alone, and without the NUL that pads fixed-width exports."""
+    if b"\r" in text:
+        # Deleting one byte is far quicker than replacing two.
+        codes = np.frombuffer(text + b" ", np.uint8)
+        is_paired = not ((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))).any()
+        text = text.replace(b"\r", b"") if is_paired else re.sub(rb"\r\n?", b"\n", text)
+    return text.replace(b"\0", b"") if b"\0" in text else text

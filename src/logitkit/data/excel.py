@@ -4,13 +4,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import python_calamine as calamine
 
 from logitkit.base.errors import LogitkitError
 from logitkit.base.words import label, plural, quote, quotes
-from logitkit.data.grid import HEAD_ROWS, TAIL_ROWS, Grid, Row, whole_table
-from logitkit.data.stored import ReadOptions, Stored
+from logitkit.data.grid import (
+    HEAD_ROWS,
+    TAIL_ROWS,
+    Grid,
+    Row,
+    column_names,
+    footnote_notes,
+    is_blank,
+    total_notes,
+)
+from logitkit.data.stored import Mark, ReadOptions, Stored, held
 
 
 def read_excel(path: Path, options: ReadOptions) -> Stored:
@@ -38,13 +48,24 @@ def read_excel(path: Path, options: ReadOptions) -> Stored:
     first = grid.first_data(header)
     tail = [_texts(row) for row in rows[max(first, len(rows) - TAIL_ROWS) :]]
     count = grid.footnotes(tail)
-    notes += grid.notes(header, first, tail[len(tail) - count :])
+    notes += grid.notes(header, first) + footnote_notes(tail[len(tail) - count :])
     names = grid.rows[header]
     table = pd.DataFrame(rows[first : len(rows) - count], columns=range(len(names)), dtype=object)
     # Only numbers that were typed as text have a decimal mark to doubt.
     typed = Grid([[c if isinstance(c, str) else "" for c in row] for row in rows[:HEAD_ROWS]])
     decimal = options.decimal or ("." if typed.decimal(first) == "." else None)
-    return whole_table(table, names, notes, decimal)
+    return _stored(table, names, notes, decimal)
+
+
+def _stored(table: pd.DataFrame, header: Row, notes: list[str], decimal: Mark | None) -> Stored:
+    """Without empty rows, a row of totals, or columns with neither name nor values."""
+    blank = np.column_stack([is_blank(column) for _, column in table.items()])
+    table, blank = table[~blank.all(axis=1)].reset_index(drop=True), blank[~blank.all(axis=1)]
+    last, others = table.iloc[-1].tolist() if len(table) else [], table.iloc[:-1]
+    if total := total_notes(last, lambda: [[column for _, column in others.items()]], decimal):
+        table, blank = others, blank[:-1]
+    stored = Stored(column_names(header), len(table), held(table), (*notes, *total), False, decimal)
+    return stored.only([j for j, name in enumerate(header) if name or not blank[:, j].all()])
 
 
 def _choose(book: Any, wanted: str | int | None, merges: bool) -> tuple[Any, list[str]]:

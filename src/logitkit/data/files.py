@@ -2,10 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +13,9 @@ import pandas as pd
 from logitkit.base.errors import LogitkitError
 from logitkit.base.files import PathLike
 from logitkit.base.progress import progress
-from logitkit.base.words import kind_of, quote, suggestion
+from logitkit.base.words import kind_of, quote
 from logitkit.data.cells import interpret
-from logitkit.data.columns import UnusableColumn, clean_text, from_values, is_ordered
+from logitkit.data.columns import UnusableColumn, from_values, is_ordered
 from logitkit.data.stored import CODE, ReadOptions, Stored
 from logitkit.rows.frame import Column, Factor
 
@@ -32,7 +31,6 @@ _SIGNATURES = {
     b"HEADER RECORD*": "xport",
 }
 _SUFFIXES = {".sas7bdat": "sas7bdat", ".dta": "dta", ".por": "por", ".parquet": "parquet"}
-COMPRESSED = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _OTHERS = {".rds", ".rda", ".rdata", ".json", ".jsonl", ".pkl", ".zip", ".numbers", ".pdf"}
 
 
@@ -103,7 +101,8 @@ def _as_series(column: Column, ordered: bool) -> pd.Series:
         return pd.Series(column)
     if column.declared:
         return pd.Series(pd.Categorical.from_codes(column.codes, list(column.levels), ordered))
-    values = pd.Series(np.array([*column.levels, None], dtype=object)[column.codes])
+    levels = pd.Series(np.array([*column.levels, None], dtype=object))
+    values = levels.take(column.codes).reset_index(drop=True)
     if column.is_boolean:
         return values.astype("boolean" if values.hasnans else bool)
     return values
@@ -114,10 +113,7 @@ def open_file(path: PathLike, options: ReadOptions) -> DataFile:
         raise LogitkitError(f"path cannot be {kind_of(path)}. Give the name of a file.")
     with reading(path):
         stored = _read(Path(path).expanduser(), options)
-    for name in options.missing if isinstance(options.missing, Mapping) else ():
-        if clean_text(str(name)) not in stored.names:
-            hint = suggestion(str(name), stored.names, "columns")
-            raise LogitkitError(f"missing names {quote(name)}, which is not a column. {hint}")
+    options.check_columns(stored.names)
     return DataFile(path, options, stored)
 
 
@@ -169,25 +165,15 @@ def _read(path: Path, options: ReadOptions) -> Stored:
     if kind == "text":
         from logitkit.data.text import read_text
 
-        return read_text(_contents(path), options)
+        return read_text(path, options)
     if kind == "excel":
         from logitkit.data.excel import read_excel
 
         return read_excel(path, options)
     if kind in ("parquet", "feather"):
-        from logitkit.data.arrow import read_arrow
+        from logitkit.data.arrow import open_arrow, read_arrow
 
-        return read_arrow(path.resolve(), kind, options)
+        return read_arrow(open_arrow(path.resolve(), kind, options))
     from logitkit.data.labelled import read_labelled
 
     return read_labelled(path.resolve(), kind, options)
-
-
-def _contents(path: Path) -> bytes:
-    raw = path.read_bytes()
-    if (module := COMPRESSED.get(path.suffix.lower())) is None:
-        return raw
-    try:
-        return import_module(module).decompress(raw)
-    except Exception as error:  # each of the three has errors of its own
-        raise LogitkitError(f"it does not unpack ({error}). Copy it again") from None

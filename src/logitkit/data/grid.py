@@ -1,19 +1,21 @@
 """Finding the table among the titles, units, totals and footnotes that people put around it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from logitkit.base.arrays import Mask
 from logitkit.base.errors import LogitkitError
 from logitkit.base.words import label, plural, quote, quotes
-from logitkit.data.cells import as_number, decimal_mark, is_number
+from logitkit.data.cells import as_number, count_numbers, decimal_mark, is_number
 from logitkit.data.columns import clean_text
-from logitkit.data.stored import MISSING, Mark, Stored, held
+from logitkit.data.stored import MISSING, Mark
 
 Row: TypeAlias = Sequence[str]
 
@@ -66,26 +68,21 @@ class Grid:
             if not any(row):
                 continue
             is_remark = not any(row[1:]) and not is_number(row[0]) and row[0] not in MISSING
-            is_level = sum(other[:1] == row[:1] for other in self.rows) > 1
             has_room = len(self._dense) > 2 or (len(self._dense) == 2 and 0 in self._numeric)
-            if not is_remark or is_level or not has_room:
+            if not is_remark or not has_room or self._is_level(row[0]):
                 return count
         return 0
 
     def decimal(self, first_data: int) -> Mark | None:
-        rows = self.rows[first_data:]
-        width = max(map(len, rows), default=0)
-        return decimal_mark((_cell(row, j) for row in rows) for j in range(width))
+        return decimal_mark(zip_longest(*self.rows[first_data:], fillvalue=""))
 
-    def notes(self, header: int, first_data: int, footnotes: Sequence[Row]) -> list[str]:
+    def notes(self, header: int, first_data: int) -> list[str]:
         notes = []
         if any(map(any, self.rows[:header])):
             notes.append(f"Skipped {plural(header, 'line')} above the column names.")
         for row in self.rows[header + 1 : first_data]:
             cells = quotes(dict.fromkeys(filter(None, row)))
             notes.append(f"Skipped a line below the column names, which holds {cells}.")
-        if remarks := [row[0] for row in footnotes if any(row)]:
-            notes.append(f"Skipped {quotes(remarks)} below the table.")
         return notes
 
     @cached_property
@@ -105,13 +102,13 @@ class Grid:
     @cached_property
     def _dense(self) -> list[int]:
         """The columns that most rows fill."""
-        body, width = self._body, max(map(len, self._body))
-        return [j for j in range(width) if 2 * sum(bool(_cell(r, j)) for r in body) > len(body)]
+        columns = enumerate(zip_longest(*self._body, fillvalue=""))
+        return [j for j, cells in columns if 2 * cells.count("") < len(cells)]
 
     @cached_property
     def _numeric(self) -> list[int]:
-        sample = self._body[:TAIL_ROWS]
-        return [j for j in self._dense if _mostly_numbers([_cell(row, j) for row in sample])]
+        columns = [*zip_longest(*self._body[:TAIL_ROWS], fillvalue="")]
+        return [j for j in self._dense if j < len(columns) and _mostly_numbers(columns[j])]
 
     def _spans(self, row: Row) -> bool:
         # pandas and R leave the name of the first column empty.
@@ -126,6 +123,9 @@ class Grid:
     def _recurs(self, i: int, j: int) -> bool:
         cell = _cell(self.rows[i], j)
         return bool(cell) and any(_cell(row, j) == cell for row in self.rows[i + 1 :])
+
+    def _is_level(self, cell: str) -> bool:
+        return sum(_cell(row, 0) == cell for row in self.rows) > 1
 
     def _is_heading(self, i: int) -> bool:
         """Words where numbers belong, and nothing that the rows below repeat."""
@@ -151,7 +151,12 @@ def _cell(row: Row, j: int) -> str:
 
 def _mostly_numbers(cells: Sequence[str]) -> bool:
     known = [cell for cell in cells if cell not in MISSING]
-    return 2 * sum(map(is_number, known)) > len(known)
+    return 2 * count_numbers(known) > len(known)
+
+
+def footnote_notes(rows: Sequence[Row]) -> list[str]:
+    remarks = [row[0] for row in rows if any(row)]
+    return [f"Skipped {quotes(remarks)} below the table."] if remarks else []
 
 
 def column_names(header: Row) -> tuple[str, ...]:
@@ -160,59 +165,37 @@ def column_names(header: Row) -> tuple[str, ...]:
     return tuple(name or f"column_{j + 1}" for j, name in enumerate(names))
 
 
-def whole_table(
-    table: pd.DataFrame, header: Row, notes: Sequence[str], decimal: Mark | None
-) -> Stored:
-    """The table without empty rows, a row of totals, or columns with neither name nor values.
-
-    Only its empty cells may be nan so far, since a row of NA is an observation.
-    """
-    is_empty = np.ones(len(table), dtype=bool)
-    for j in range(table.shape[1]):
-        if not is_empty.any():
-            break
-        is_empty[is_empty] = _blank(table.iloc[:, j][is_empty])
-    if is_empty.any():
-        table = table[~is_empty].reset_index(drop=True)
-    if word := _total(table, decimal or "."):
-        table = table.iloc[:-1]
-        notes = [*notes, f"Skipped the last row, {quote(word)}, which adds up the others."]
-    keep = [j for j, name in enumerate(header) if name or not _blank(table.iloc[:, j]).all()]
-    names = column_names(header)
-    kept = tuple(names[j] for j in keep)
-    return Stored(
-        kept,
-        len(table),
-        held(table if len(keep) == len(header) else table.iloc[:, keep]),
-        tuple(notes),
-        False,
-        decimal,
-    )
-
-
-def _blank(column: pd.Series) -> np.ndarray:
+def is_blank(column: pd.Series) -> Mask:
     if column.dtype.kind != "O":
         return column.isna().to_numpy()
     codes, values = pd.factorize(column)
     return np.array([*(isinstance(v, str) and not v.strip() for v in values), True])[codes]
 
 
-def _total(table: pd.DataFrame, mark: Mark) -> str | None:
-    """The last row's word for a total, if the row is one: "Total" can also be a level."""
-    if len(table) < 3:
-        return None
+def total_notes(
+    last: Sequence[object], above: Callable[[], Iterable[Sequence[pd.Series]]], mark: Mark | None
+) -> list[str]:
+    """A note, if the last row holds totals: "Total" can also be a level.
 
-    def value(cell: object) -> float:
-        number = as_number(cell.strip(), mark) if isinstance(cell, str) else as_number(label(cell))
-        return np.nan if number is None else number
-
-    last = table.iloc[-1].tolist()
+    `above` gives the columns of the other rows, a part at a time.
+    """
     words = [cell for cell in last if isinstance(cell, str) and TOTAL.fullmatch(cell.strip())]
     if not words:
-        return None
-    adds_up = [
-        np.isclose(np.nansum([value(v) for v in table.iloc[:-1, j]]), value(cell), rtol=1e-3)
-        for j, cell in enumerate(last)
-        if not np.isnan(value(cell))
-    ]
-    return words[0].strip() if any(adds_up) and 2 * sum(adds_up) >= len(adds_up) else None
+        return []
+
+    def value(cell: object) -> float:
+        text, point = (cell.strip(), mark) if isinstance(cell, str) else (label(cell), None)
+        number = as_number(text, point or ".")
+        return np.nan if number is None else number
+
+    def total(column: pd.Series) -> float:
+        return (column if column.dtype.kind in "iuf" else column.map(value)).astype(float).sum()
+
+    claimed = {j: number for j, number in enumerate(map(value, last)) if not np.isnan(number)}
+    n, sums = 0, np.zeros(len(claimed))
+    for columns in above():
+        n, sums = n + len(columns[0]), sums + [total(columns[j]) for j in claimed]
+    adds_up = np.isclose(sums, [*claimed.values()], rtol=1e-3)
+    if n < 2 or not adds_up.any() or adds_up.mean() < 0.5:
+        return []
+    return [f"Skipped the last row, {quote(words[0].strip())}, which adds up the others."]

@@ -1,56 +1,66 @@
 """Opening Parquet and text files that may not fit in memory, as streams of chunks."""
 
-import codecs
 import glob
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from logitkit.base.errors import LogitkitError
 from logitkit.base.files import PathLike
 from logitkit.base.words import quote
-from logitkit.data.arrow import arrow_column, has_order, require_pyarrow
+from logitkit.data.arrow import (
+    ArrowFiles,
+    has_order,
+    open_arrow,
+    read_arrow,
+    require_pyarrow,
+    stored_arrow,
+)
 from logitkit.data.columns import clean_text
-from logitkit.data.decoding import as_utf8, detect_encoding
-from logitkit.data.files import COMPRESSED, DataFile, file_kind, reading
+from logitkit.data.decoding import COMPRESSED, Piece, count, read_pieces
+from logitkit.data.files import DataFile, file_kind, open_file, reading
 from logitkit.data.grid import column_names
+from logitkit.data.layout import find_layout
 from logitkit.data.source import Source, from_file
 from logitkit.data.stored import ReadOptions, Stored
 from logitkit.data.streams import FileStream, StreamedSource
-from logitkit.data.text import Layout, find_layout, read_rows
+from logitkit.data.text import data_pieces, filled_columns, read_rows
 from logitkit.rows.budget import memory_budget
+from logitkit.rows.threads import in_threads
 
 CELLS_A_BATCH = 1_500_000
-CHUNK_BYTES = 2**23
 # Text packs to about this share of its size.
 PACKED = 0.2
 
 
-def open_large(
-    path: PathLike, options: ReadOptions, *, always: bool = False
-) -> StreamedSource | None:
-    """None for a kind that cannot be streamed and, unless `always`, for a file that is small."""
+def open_path(path: PathLike, options: ReadOptions, *, stream: bool = False) -> Source:
+    """A stream, if the file's kind allows one and it is large or `stream` is set."""
     place = Path(path).expanduser()
     with reading(path):
-        if not place.exists():
-            # Only a name that is no file's own is a pattern: "d[1].parquet" may be either.
-            matches = sorted(glob.glob(os.fspath(place), recursive=True))
-            if matches and any(file_kind(Path(match)) != "parquet" for match in matches):
-                raise LogitkitError("a pattern can name only Parquet files. Give one file's name")
-            files = [str(Path(match).resolve()) for match in matches]
-            return _parquet(path, files, options, always=True) if files else None
-        kind = file_kind(place)
+        # Only a name that is no file's own is a pattern: "d[1].parquet" may be either.
+        matches = [] if place.exists() else sorted(glob.glob(os.fspath(place), recursive=True))
+        if any(file_kind(Path(match)) != "parquet" for match in matches):
+            raise LogitkitError("a pattern can name only Parquet files. Give one file's name")
+        kind = "parquet" if matches else file_kind(place)
         if kind == "parquet":
-            return _parquet(path, place.resolve(), options, always=always)
-        size = place.stat().st_size / (PACKED if place.suffix.lower() in COMPRESSED else 1)
-        is_streamed = kind == "text" and size and (always or size > memory_budget())
-        return _text(path, size, options) if is_streamed else None
+            where = [str(Path(match).resolve()) for match in matches] or place.resolve(strict=True)
+            files = open_arrow(where, kind, options)
+            if files.n and (stream or matches or 8 * files.n * len(files.keys) > memory_budget()):
+                return _parquet(path, files, options)
+        size = place.stat().st_size if kind == "text" else 0.0
+        size /= PACKED if place.suffix.lower() in COMPRESSED else 1
+        if size and (stream or size > memory_budget()):
+            return _text(path, size, options)
+    if kind != "parquet":
+        return from_file(open_file(path, options))
+    stored = read_arrow(files)
+    options.check_columns(stored.names)
+    return from_file(DataFile(path, options, stored))
 
 
 def _chunk(path: PathLike, options: ReadOptions, stored: Stored, start: int) -> Source:
@@ -58,21 +68,8 @@ def _chunk(path: PathLike, options: ReadOptions, stored: Stored, start: int) -> 
     return replace(source, labels=pd.RangeIndex(start, start + stored.n))
 
 
-def _parquet(
-    path: PathLike, where: Any, options: ReadOptions, *, always: bool
-) -> StreamedSource | None:
-    options.allow("a Parquet file")
-    pyarrow = require_pyarrow()
-    from pyarrow import dataset
-
-    try:
-        files = dataset.dataset(where, format="parquet", partitioning="hive")
-        n = files.count_rows()
-    except pyarrow.ArrowException as error:
-        raise LogitkitError(f"it is not a whole Parquet table ({error}). Write it again") from None
-    keys = [key for key in files.schema.names if not key.startswith("__index_level_")]
-    if not n or (not always and 8 * n * len(keys) <= memory_budget()):
-        return None
+def _parquet(path: PathLike, opened: ArrowFiles, options: ReadOptions) -> StreamedSource:
+    files, keys, n, _ = opened
 
     def chunks(positions: Sequence[int]) -> Iterator[Callable[[], Source]]:
         wanted, start = [keys[j] for j in positions], 0
@@ -88,10 +85,12 @@ def _parquet(
             yield partial(_from_row_group, path, options, piece, wanted, start)
             start += piece.n
 
+    names = tuple(map(clean_text, keys))
+    options.check_columns(names)
     inputs = tuple(Path(name).resolve() for name in files.files)
     stream = FileStream(chunks, n, remote_chunks)
     ordered = [has_order(files.schema.field(key)) for key in keys].__getitem__
-    return StreamedSource.over(stream, _names(keys), inputs=inputs, is_ordered=ordered)
+    return StreamedSource.over(stream, names, inputs=inputs, is_ordered=ordered)
 
 
 class _RowGroup(NamedTuple):
@@ -137,99 +136,28 @@ def _from_row_group(
 
 
 def _from_table(path: PathLike, options: ReadOptions, table: Any, start: int) -> Source:
-    stored = Stored(_names(table.column_names), len(table), partial(_fetch, table), missing=())
-    return _chunk(path, options, stored, start)
-
-
-def _names(keys: list[str]) -> tuple[str, ...]:
-    return tuple(map(clean_text, keys))
-
-
-def _fetch(table: Any, positions: Sequence[int]) -> list[pd.Series]:
-    return [arrow_column(table, j) for j in positions]
+    return _chunk(path, options, stored_arrow(table.column_names, len(table), table.select), start)
 
 
 def _text(path: PathLike, size: float, options: ReadOptions) -> StreamedSource:
-    """The head of the file decides its encoding and layout."""
-    options.allow("a text file", "skip", "decimal", "encoding")
-    with _open(path) as file:
-        head = file.read(CHUNK_BYTES)
-    encoding = options.encoding or detect_encoding(head)
-    first = next(_pieces(path, encoding))
-    layout = find_layout(first, options)
-    guess = options.encoding is None and not codecs.lookup(encoding).name.startswith("utf")
-    notes = [f"Read as {encoding} text. If letters look wrong, give encoding=."] * guess
+    pieces = partial(read_pieces, Path(path).expanduser(), options)
+    first = next(pieces())
+    layout = find_layout(first.text, options)
+    parts = in_threads(lambda piece: read_rows([piece], layout), data_pieces(pieces, layout))
+    kept = filled_columns(parts, layout)
+    names = tuple(map(column_names(layout.header).__getitem__, kept))
+    options.check_columns(names)
+    above = count(first.text[: layout.start], b"\n")
 
-    def parse(piece: bytes, lines_above: int, start: int) -> Source:
+    def parse(piece: Piece) -> Source:
         with reading(path):
-            stored = read_rows(piece, replace(layout, notes=()), (), lines_above)
-        return _chunk(path, options, _with_every_column(stored, layout), start)
+            stored = read_rows([piece], layout).only(kept)
+        return _chunk(path, options, stored, piece.lines_above - above)
 
     def chunks(positions: Sequence[int]) -> Iterator[Callable[[], Source]]:
-        lines = above = first.count(b"\n", 0, layout.start)
         with reading(path):
-            for i, piece in enumerate(_pieces(path, encoding)):
-                piece = piece if i else piece[layout.start :]
-                yield partial(parse, piece, lines, lines - above)
-                lines += piece.count(b"\n")
+            yield from (partial(parse, piece) for piece in data_pieces(pieces, layout))
 
-    stream = FileStream(chunks, size * first.count(b"\n") / len(first))
-    return StreamedSource.over(
-        stream,
-        column_names(layout.header),
-        assumed=(*notes, *layout.notes),
-        inputs=(Path(path).expanduser().resolve(),),
-    )
-
-
-def _with_every_column(stored: Stored, layout: Layout) -> Stored:
-    """The reader drops an unnamed column that is empty, which it may be in one chunk alone."""
-    names = column_names(layout.header)
-    if stored.names == names:
-        return stored
-
-    def fetch(positions: Sequence[int]) -> list[pd.Series]:
-        empty = pd.Series(float("nan"), range(stored.n))
-        known = {name: j for j, name in enumerate(stored.names)}
-        return [
-            stored.fetch([known[names[j]]])[0] if names[j] in known else empty for j in positions
-        ]
-
-    return replace(stored, names=names, fetch=fetch)
-
-
-def _open(path: PathLike) -> IO[bytes]:
-    place = Path(path).expanduser()
-    module = COMPRESSED.get(place.suffix.lower())
-    return place.open("rb") if module is None else import_module(module).open(place, "rb")
-
-
-def _pieces(path: PathLike, encoding: str) -> Iterator[bytes]:
-    """The text as UTF-8, cut at line ends that are outside quotes."""
-    decoder, rest = codecs.getincrementaldecoder(encoding)(), b""
-    with _open(path) as file:
-        while raw := file.read(CHUNK_BYTES):
-            try:
-                text = rest + decoder.decode(raw).encode()
-            except UnicodeError:
-                raise LogitkitError(
-                    f'only its start is {encoding} text. Give encoding=, such as "cp1252"'
-                ) from None
-            end = _last_row_end(text)
-            rest = text[end:]
-            if len(rest) > 2 * CHUNK_BYTES:
-                raise LogitkitError('a field opens a quote (") that it does not close. Remove it')
-            if end:
-                yield as_utf8(text[:end], "utf-8")[0]
-    if rest.strip():
-        yield as_utf8(rest, "utf-8")[0]
-
-
-def _last_row_end(text: bytes) -> int:
-    mark = b"\n" if b"\n" in text else b"\r"
-    end = text.rfind(mark) + 1
-    quotes = text.count(b'"', 0, end)
-    while quotes % 2:
-        start = text.rfind(mark, 0, text.rfind(b'"', 0, end)) + 1
-        quotes, end = quotes - text.count(b'"', start, end), start
-    return end
+    stream = FileStream(chunks, size * count(first.text, b"\n") / len(first.text))
+    assumed, inputs = (*first.notes, *layout.notes), (Path(path).expanduser().resolve(),)
+    return StreamedSource.over(stream, names, assumed=assumed, inputs=inputs)

@@ -17,14 +17,17 @@ from logitkit.base.words import kind_of, quote, suggestion
 from logitkit.data.arrays import as_matrix, column_names
 from logitkit.data.arrow import arrow_column, has_order
 from logitkit.data.columns import clean_text, from_narwhals, from_values, is_ordered
-from logitkit.data.files import DataFile, open_file
+from logitkit.data.files import DataFile
 from logitkit.data.stored import ReadOptions
 from logitkit.rows.frame import Column, Frame
+from logitkit.rows.threads import in_threads
 
 Data: TypeAlias = Any
 """A pandas, polars or Arrow table, a dict of columns, or the path of a file."""
 
 SMALL_TABLE = 20_000
+# With more rows, threads repay their cost in reading the columns.
+LONG_TABLE = 200_000
 NEEDS_NAMES = "For text and factors, give a table with named columns."
 NOTES = "logitkit.notes"
 """The key, in a DataFrame's `attrs`, of sentences on what was assumed in reading it."""
@@ -91,7 +94,8 @@ class Source:
         positions = {name: self.position(name) for name in names}
         if self.file is not None:
             self.file.load(list(positions.values()))
-        return Frame({name: self.read(j) for name, j in positions.items()}, self.n)
+        each = in_threads if self.n > LONG_TABLE else map
+        return Frame(dict(zip(positions, each(self.read, positions.values()), strict=True)), self.n)
 
     def where(self, keep: Mask, *notes: str) -> "Source":
         def read(j: int) -> Column:
@@ -113,10 +117,9 @@ def open_source(data: Data, options: ReadOptions | None = None) -> Source:
     if isinstance(data, Source):
         return data
     if isinstance(data, str | os.PathLike):
-        from logitkit.data.large import open_large
+        from logitkit.data.large import open_path
 
-        options = options or ReadOptions()
-        return open_large(data, options) or from_file(open_file(data, options))
+        return open_path(data, options or ReadOptions())
     if isinstance(data, pd.Series | list | tuple):
         data = _as_table(data)
     if isinstance(data, np.ndarray) and data.dtype.names is None:

@@ -2,14 +2,14 @@
 
 import codecs
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 
 from logitkit.base.errors import LogitkitError
 from logitkit.base.options import check_choice
-from logitkit.base.words import label, quote
+from logitkit.base.words import label, quote, suggestion
 from logitkit.data.columns import clean_text
 
 Mark: TypeAlias = Literal[".", ","]
@@ -59,6 +59,12 @@ class ReadOptions:
         is_many = isinstance(codes, Iterable) and not isinstance(codes, str)
         return tuple(clean_text(label(code)) for code in (codes if is_many else [codes]))
 
+    def check_columns(self, names: Sequence[str]) -> None:
+        for name in self.missing if isinstance(self.missing, Mapping) else ():
+            if clean_text(str(name)) not in names:
+                hint = suggestion(str(name), names, "columns")
+                raise LogitkitError(f"missing names {quote(name)}, which is not a column. {hint}")
+
     def allow(self, kind: str, *options: str) -> None:
         """Refuse an option that would do nothing for this kind of file."""
         for option in ("sheet", "skip", "decimal", "encoding"):
@@ -82,6 +88,11 @@ class Stored:
     missing: tuple[str, ...] = MISSING
     labels: Mapping[str, Mapping[Any, str]] | None = None
     """For each column that has them, the labels of its codes."""
+
+    def only(self, kept: Sequence[int]) -> "Stored":
+        """With just the columns at these positions."""
+        names, fetch = tuple(self.names[j] for j in kept), self.fetch
+        return replace(self, names=names, fetch=lambda wanted: fetch([kept[j] for j in wanted]))
 
 
 def held(table: pd.DataFrame) -> Callable[[Sequence[int]], list[pd.Series]]:

@@ -1,270 +1,142 @@
-"""Delimited text: CSV, TSV and their kin."""
+"""Delimited text: CSV, TSV and their kin. The same pieces serve a file in memory and a stream."""
 
-import csv
 import io
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice, pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from logitkit.base.errors import LogitkitError
-from logitkit.base.words import plural
-from logitkit.data.decoding import as_utf8
-from logitkit.data.grid import HEAD_ROWS, TAIL_ROWS, TOTAL, Grid, Row, column_names, whole_table
-from logitkit.data.stored import CODE, MISSING, Mark, ReadOptions, Stored
+from logitkit.data.decoding import Piece, count, read_pieces
+from logitkit.data.fields import EvenRows, even_rows, short_rows, starts_with
+from logitkit.data.grid import column_names, footnote_notes, is_blank, total_notes
+from logitkit.data.layout import Layout, find_layout, last_rows
+from logitkit.data.stored import CODE, MISSING, ReadOptions, Stored
+from logitkit.rows.threads import in_threads
 
-DELIMITERS = ",;\t|"
-# Below this size, parsing every column once costs less than a second pass might.
-SMALL_FILE = 2**20
-
-
-@dataclass(frozen=True)
-class Layout:
-    """How a text is laid out, as its first and last lines show."""
-
-    delimiter: str
-    header: tuple[str, ...]
-    """One name, perhaps empty, for each field."""
-    start: int
-    end: int
-    """The bytes of the rows of data."""
-    decimal: Mark | None
-    notes: tuple[str, ...]
-    keep_codes: bool = False
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 
-def read_text(raw: bytes, options: ReadOptions) -> Stored:
-    options.allow("a text file", "skip", "decimal", "encoding")
-    text, notes = as_utf8(raw, options.encoding)
-    layout = find_layout(text, options)
-    lines_above = text.count(b"\n", 0, layout.start)
-    return read_rows(text[layout.start : layout.end], layout, notes, lines_above)
+def read_text(path: Path, options: ReadOptions) -> Stored:
+    pieces = list(read_pieces(path, options))
+    layout = find_layout(pieces[0].text, options)
+    stored = read_rows(list(data_pieces(pieces.__iter__, layout)), layout)
+    return stored.only(filled_columns([stored], layout))
 
 
-def find_layout(text: bytes, options: ReadOptions) -> Layout:
-    """Of UTF-8 text whose lines end in a line feed."""
-    stream = io.BytesIO(text)
-    skipped = sum(map(len, islice(stream, min(options.skip or 0, len(text)))))
-    lines = list(islice(stream, HEAD_ROWS))
-    if options.skip and not lines:
-        raise LogitkitError(f"it has no more than {plural(options.skip, 'line')}. Lower skip")
-    delimiter = _delimiter([line.decode() for line in lines])
-    records = list(_records(lines, delimiter))
-    grid = Grid([row for _, row in records])
-    header = grid.header(is_first=options.skip is not None)
-    first = grid.first_data(header)
-    start = skipped + sum(map(len, lines[: records[first - 1][0]]))
-    end, footnotes = _end(text, start, delimiter, grid)
-    decimal = options.decimal or grid.decimal(first)
-    notes = grid.notes(header, first, footnotes)
-    if decimal == "," and options.decimal is None:
-        notes.append("Read commas in numbers as decimal marks.")
-    is_quoted = text.startswith(b'"', start)
-    names = _header(grid.rows[header], grid.rows[first:], is_quoted or delimiter != ",")
-    return Layout(delimiter, names, start, end, decimal, tuple(notes), options.keep_codes)
+def data_pieces(pieces: Callable[[], Iterator[Piece]], layout: Layout) -> Iterator[Piece]:
+    """Without what lies above and below the data. A row of totals takes a second pass."""
+
+    def below_names() -> Iterator[Piece]:
+        for piece in pieces():
+            if not piece.lines_above:
+                above = count(piece.text[: layout.start], b"\n")
+                piece = piece._replace(text=piece.text[layout.start :], lines_above=above)
+            yield piece._replace(notes=(*piece.notes, *layout.notes))
+
+    earlier = (piece for piece in below_names() if not piece.is_last)
+    for piece in below_names():
+        yield _without_foot(piece, earlier, layout) if piece.is_last else piece
 
 
-def _delimiter(lines: Sequence[str]) -> str:
-    if lines and (declared := re.fullmatch(r'"?sep=([,;\t|])"?\s*', lines[0])):
-        return declared[1]
-    bare = [re.sub(r'"[^"]*"', "x", line).strip(" \n") for line in lines if line.strip()]
-    counts = {mark: sum(mark in line for line in bare) for mark in DELIMITERS}
-    most = max(counts.values())
-    if 4 * most <= len(bare):
-        widths = {len(line.split()) for line in bare[len(bare) // 2 :]}
-        if len(widths) == 1 and widths != {1}:
-            return " "
-    likely = [mark for mark in DELIMITERS if 2 * counts[mark] > most] or [","]
-    if len(likely) == 1:
-        return likely[0]
-    import clevercsv
+def _without_foot(last: Piece, earlier: Iterable[Piece], layout: Layout) -> Piece:
+    starts, rows = last_rows(last.text, layout.delimiter)
+    n = len(rows) - layout.grid.footnotes([["?", "?"], *rows])
+    notes, width = footnote_notes(rows[n:]), len(layout.header)
 
-    dialect = clevercsv.Detector().detect("".join(lines[:50])[:50_000], delimiters=likely)
-    return dialect.delimiter if dialect and dialect.delimiter else likely[-1]
+    def tables() -> Iterator[list[pd.Series]]:
+        pieces = chain(earlier, [last._replace(text=last.text[: starts[n - 1]])])
+        return in_threads(lambda p: _parse(even_rows(p, layout), layout, range(width)), pieces)
+
+    if n and (total := total_notes(rows[n - 1][:width], tables, layout.decimal)):
+        n, notes = n - 1, [*notes, *total]
+    return last._replace(text=last.text[: starts[n]], notes=(*last.notes, *notes))
 
 
-def _records(lines: Sequence[bytes], delimiter: str) -> Iterator[tuple[int, Row]]:
-    """Each record's trimmed fields, after the number of lines read so far."""
-    texts = (line.decode().strip(" \n") + "\n" for line in lines)
-    reader = csv.reader(texts, delimiter=delimiter, skipinitialspace=True)
-    try:
-        for row in reader:
-            yield reader.line_num, [cell.strip() for cell in row]
-    except csv.Error:
-        raise _open_quote() from None
+def read_rows(pieces: Sequence[Piece], layout: Layout) -> Stored:
+    """Every row is checked now; a column is parsed when it is asked for."""
+    parts = _each(partial(even_rows, layout=layout), pieces)
+    notes = (*pieces[-1].notes, *short_rows(pieces, parts, layout))
+    fetch = partial(_columns, [part for part in parts if part.n] or parts[:1], layout)
+    n = sum(part.n for part in parts)
+    return Stored(column_names(layout.header), n, fetch, notes, False, layout.decimal)
 
 
-def _end(text: bytes, start: int, delimiter: str, grid: Grid) -> tuple[int, list[Row]]:
-    """Where the data end, and the rows after that."""
-    starts = [len(text)]
-    while len(starts) <= TAIL_ROWS and starts[-1] > start:
-        starts.append(max(text.rfind(b"\n", start, starts[-1] - 1) + 1, start))
-    starts.reverse()
-    lines = [text[a:b] for a, b in pairwise(starts)]
-    # A line with an odd number of quotes may end a field that began on an earlier one.
-    lines = lines[max((i + 1 for i, line in enumerate(lines) if line.count(b'"') % 2), default=0) :]
-    tail = [row for line in lines for _, row in _records([line], delimiter)]
-    count = grid.footnotes([["?", "?"], *tail])
-    return starts[-1 - count], tail[len(tail) - count :]
+def filled_columns(parts: Iterable[Stored], layout: Layout) -> list[int]:
+    """Those with a name or a value."""
+    empty = layout.unseen
+    for part in parts if empty else ():
+        columns = zip(empty, part.fetch(empty), strict=True)
+        if not (empty := tuple(j for j, column in columns if is_blank(column).all())):
+            break
+    return [j for j in range(len(layout.header)) if j not in empty]
 
 
-def _header(names: Row, rows: Sequence[Row], may_have_row_names: bool) -> tuple[str, ...]:
-    rows = [row for row in rows if any(row[1:])]
-    if not rows:
-        return tuple(names)
-    width = Counter(map(len, rows)).most_common(1)[0][0]
-    if width < len(names) and not any(names[width:]):
-        return tuple(names[:width])
-    if width > len(names) and not any(any(row[len(names) :]) for row in rows):
-        return (*names, *[""] * (width - len(names)))
-    if width == len(names) + 1 and may_have_row_names and len({r[0] for r in rows}) == len(rows):
-        # R's write.table gives the column of row names no field in the header.
-        return ("", *names)
-    return tuple(names)
+def _each(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    return list(in_threads(work, tasks) if len(tasks) > 1 else map(work, tasks))
 
 
-def read_rows(body: bytes, layout: Layout, notes: Sequence[str], lines_above: int) -> Stored:
-    """The table in some whole rows of the text."""
-    notes = (*notes, *layout.notes)
-    body = body if body.endswith(b"\n") or not body else body + b"\n"
-    mark, width = layout.delimiter.encode(), len(layout.header)
-    n = _count_even_rows(body, mark, width)
-    if n is None:
-        body, more = _squared(body, layout, lines_above)
-        notes = (*notes, *more)
-    elif len(body) > SMALL_FILE and _holds_only_data(body, layout):
-        # pandas checks no row's width when it is asked for some columns, but here all are right.
-        def fetch(positions: Sequence[int]) -> list[pd.Series]:
-            table = _parse(body, layout, positions, MISSING)
-            return [table[j] for j in positions]
+def _columns(
+    parts: Sequence[EvenRows], layout: Layout, positions: Sequence[int]
+) -> list[pd.Series]:
+    def parse(wanted: Sequence[int], dtype: type | None) -> dict[int, Any]:
+        tables = _each(partial(_parse, layout=layout, positions=wanted, dtype=dtype), parts)
+        columns = _each(_joined, [*zip(*tables, strict=True)]) if parts[1:] else tables[0]
+        return dict(zip(wanted, columns, strict=True))
 
-        return Stored(column_names(layout.header), n, fetch, notes, False, layout.decimal)
-    # Parsing NA as missing is far quicker, but would make a row of NA look like an empty one.
-    missing = [""] if _has_row_of(body, mark, b".NAan") else MISSING
-    return whole_table(
-        _parse(body, layout, range(width), missing), layout.header, notes, layout.decimal
-    )
-
-
-def _count_even_rows(body: bytes, mark: bytes, width: int) -> int | None:
-    """The number of rows, if it is plain to see that each has one field a column."""
-    # Keeping only separators, quotes and line ends shows each row's width at memory speed.
-    shape = body.translate(None, bytes(set(range(256)) - set(b'\n"' + mark))).replace(b'""', b"")
-    if b'"' in shape:
-        ends = re.escape(mark) + rb"\n"
-        quoted_field = rb'(?<![^%b])"(?:[^"]++|"")*+"(?![^%b])' % (ends, ends)
-        if not re.fullmatch(rb'(?:[^"]*+%b)*+[^"]*+' % quoted_field, body):
-            return None
-        pieces = shape.split(b'"')
-        if any(b"\n" in inside and inside.count(mark) >= width - 1 for inside in {*pieces[1::2]}):
-            return None
-        shape = b"".join(pieces[::2])
-    n = shape.count(b"\n")
-    return n if shape == (mark * (width - 1) + b"\n") * n else None
-
-
-def _holds_only_data(body: bytes, layout: Layout) -> bool:
-    """Whether no row or column will turn out to be empty, and the last row is no total."""
-    mark, last = layout.delimiter.encode(), body[body.rfind(b"\n", 0, -1) + 1 :].decode()
-    is_named = all(layout.header[1:]) and (layout.header[0] or not body.startswith(mark))
-    return bool(is_named) and not TOTAL.search(last) and not _has_row_of(body, mark, b"")
-
-
-def _has_row_of(body: bytes, mark: bytes, letters: bytes) -> bool:
-    """Whether some row holds nothing but separators, padding and these letters."""
-    row = rb'[ \t"' + re.escape(mark + letters) + rb"]*\n"
-    return bool(re.match(row, body) or re.search(b"\n" + row, body))
-
-
-def _is_a_row(line: bytes, layout: Layout) -> bool:
-    """Whether a line inside quotes would be a whole row without them."""
-    return re.sub(rb'"[^"]*"', b"", line).count(layout.delimiter.encode()) == len(layout.header) - 1
-
-
-def _open_quote(line: int | None = None) -> LogitkitError:
-    where = "a field" if line is None else f"line {line:,}"
-    return LogitkitError(f'{where} opens a quote (") that it does not close. Close or remove it')
-
-
-def _squared(body: bytes, layout: Layout, lines_above: int) -> tuple[bytes, list[str]]:
-    """The rows, each with one field a column. A row that may have slipped sideways is refused."""
-    width, short, ends_empty = len(layout.header), [], False
-    out = io.StringIO()
-    writer = csv.writer(out, delimiter=layout.delimiter, lineterminator="\n")
-    lines, done = body.splitlines(), 0
-    for number, row in _records(lines, layout.delimiter):
-        first, done = done, number
-        if number - first > 1 and all(_is_a_row(x, layout) for x in lines[first : first + 2]):
-            raise _open_quote(lines_above + first + 1)
-        if not any(row):
-            continue
-        if any(row[width:]):
-            raise _wrong_width(lines_above + number, len(row), layout)
-        if any(layout.header[len(row) :]):
-            short.append((lines_above + number, len(row)))
-        ends_empty |= len(row) == width and not row[-1]
-        writer.writerow([*row[:width], *[""] * (width - len(row))])
-    # Some programs leave out the empty fields at the end of a row, but then in every row.
-    if short and (ends_empty or len(short) == 1):
-        raise _wrong_width(*short[0], layout)
-    note = f"{plural(len(short), 'row')} ended early, so their last values were taken as missing."
-    return out.getvalue().encode(), [note] * bool(short)
-
-
-def _wrong_width(line: int, fields: int, layout: Layout) -> LogitkitError:
-    width = len(layout.header)
-    remedy = (
-        "Put quotes around a value that holds the separator"
-        if fields > width
-        else "Complete or delete that line"
-    )
-    return LogitkitError(
-        f"line {line:,} has {plural(fields, 'field')}, but there are "
-        f"{plural(width, 'column name')}. {remedy}, or give skip= if the names are on another line"
-    )
+    columns = parse(positions, None)
+    texts = [j for j, column in columns.items() if column is None or _may_be_rounded(column)]
+    whole = [j for j in positions if layout.keep_codes and j not in texts and _is_whole(columns[j])]
+    if whole and not any(_each(partial(_may_hold_codes, layout=layout), parts)):
+        whole = []
+    for j, cells in parse([*texts, *whole], str).items() if texts or whole else ():
+        if j in texts or cells.str.match(CODE).any():
+            columns[j] = cells
+    return [*columns.values()]
 
 
 def _parse(
-    body: bytes, layout: Layout, positions: Sequence[int], missing: Sequence[str]
-) -> pd.DataFrame:
-    # Where semicolons separate and no number shows the mark, 1.234 and 1,234 must stay text.
-    decimal = layout.decimal or ("\x01" if layout.delimiter == ";" else ".")
-
-    def parse(columns: Sequence[int], dtype: type | None) -> pd.DataFrame:
-        if not body:
-            return pd.DataFrame(columns=list(columns))
-        return pd.read_csv(
-            io.BytesIO(body),
-            sep=layout.delimiter,
-            header=None,
-            names=range(len(layout.header)),
-            usecols=list(columns),
-            dtype=dtype,
-            index_col=False,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            keep_default_na=False,
-            na_values=missing,
-            decimal=decimal,
-            low_memory=False,
-        )
-
-    table = parse(positions, None)
-    if codes := [j for j in table if _may_be_codes(table[j], layout.keep_codes)]:
-        for j, cells in parse(codes, str).items():
-            if _may_be_codes(table[j], False) or cells.str.match(CODE).any():
-                table[j] = cells
-    return table
+    rows: EvenRows, layout: Layout, positions: Sequence[int], dtype: type | None = None
+) -> list[pd.Series]:
+    if not rows.n:
+        return [pd.Series(dtype=object) for _ in positions]
+    table = pd.read_csv(
+        io.BytesIO(rows.text),
+        sep=layout.delimiter,
+        header=None,
+        names=range(len(layout.header)),
+        usecols=list(positions),
+        dtype=dtype,
+        index_col=False,
+        skipinitialspace=rows.is_padded,
+        skip_blank_lines=False,
+        keep_default_na=False,
+        na_values=MISSING,
+        # Where semicolons separate and no number shows the mark, 1.234 and 1,234 must stay text.
+        decimal=layout.decimal or ("\x01" if layout.delimiter == ";" else "."),
+        low_memory=False,
+    )
+    return [table[j] for j in positions]
 
 
-def _may_be_codes(column: pd.Series, keep_codes: bool) -> bool:
-    """Whether parsing may have lost leading zeros, or rounded long identifiers beside a gap."""
-    if column.dtype.kind != "f":
-        return keep_codes and column.dtype.kind in "iu"
-    values = column.to_numpy()
-    is_huge = np.fmax.reduce(values, initial=0) >= 2**53
-    return bool(is_huge or (keep_codes and not (np.floor(values) < values).any()))
+def _joined(pieces: Sequence[pd.Series]) -> pd.Series | None:
+    """None if the column is numbers in some pieces and text in others."""
+    kinds = {"numbers" if piece.dtype.kind in "iuf" else piece.dtype for piece in pieces}
+    return pd.concat(pieces, ignore_index=True) if len(kinds) == 1 else None
+
+
+def _may_be_rounded(column: pd.Series) -> bool:
+    """As long identifiers are beside a gap."""
+    return column.dtype.kind == "f" and np.fmax.reduce(column.values, initial=0) >= 2**53
+
+
+def _is_whole(column: pd.Series) -> bool:
+    return column.dtype.kind in "iuf" and not (np.floor(column.values) < column.values).any()
+
+
+def _may_hold_codes(rows: EvenRows, layout: Layout) -> bool:
+    return starts_with(rows.text, layout, b"00", b"09") or b"+" in rows.text
