@@ -3,7 +3,7 @@
 import pandas as pd
 
 from logitkit.base.words import join
-from logitkit.estimate.model import BinaryModel, Model
+from logitkit.estimate.model import Model
 from logitkit.present.document import Document, Facts, Format, Note, Section, section, table
 from logitkit.present.numbers import count, fixed, number, p_value, share
 from logitkit.present.sections import (
@@ -15,7 +15,7 @@ from logitkit.present.sections import (
     where_it_holds,
 )
 from logitkit.stats import effects, hypotheses
-from logitkit.stats.standardized import standardized
+from logitkit.stats.standardized import standardized, why_no_latent_scale
 from logitkit.stats.variables import variable
 
 R2_NAMES = TRIO_NAMES | {
@@ -67,9 +67,9 @@ def marginal_effect_section(fit: Model, *, level: float = 0.95) -> Section:
     return section("Marginal effects", table(found, columns), Note(" ".join(notes)))
 
 
-def standardized_section(fit: BinaryModel) -> Section:
+def standardized_section(fit: Model) -> Section:
     found = pd.DataFrame({"sas": standardized(fit)})
-    if fit.solution.limit is None:
+    if not why_no_latent_scale(fit):
         found = found.assign(latent=standardized(fit, "latent"), menard=standardized(fit, "menard"))
     headers = {"sas": "As in SAS", "latent": "Latent", "menard": "Menard"}
     return section(

@@ -26,10 +26,14 @@ def share(value: float) -> str:
 
 
 def ratio(value: float) -> str:
-    """Three decimals, or as many as it takes to tell a ratio from 1."""
-    if isfinite(value) and 1e-9 < abs(value - 1) < 0.002:
-        return f"{value:.{1 - floor(log10(abs(value - 1)))}f}"
-    return number(value, 3)
+    return ratios(value)[0]
+
+
+def ratios(*values: float) -> list[str]:
+    """A ratio and its limits: three decimals, or as many as it takes to tell each from 1."""
+    gaps = [gap for value in values if 1e-9 < (gap := abs(value - 1)) < 0.002]
+    decimals = 1 - floor(log10(min(gaps))) if gaps else 3
+    return [number(value, decimals) for value in values]
 
 
 def p_value(p: float) -> str:

@@ -20,7 +20,7 @@ from logitkit.present.document import (
     section,
     table,
 )
-from logitkit.present.numbers import confidence, count, fixed, number, p_value, ratio, share
+from logitkit.present.numbers import confidence, count, fixed, number, p_value, ratios, share
 from logitkit.stats.hypotheses import global_tests
 from logitkit.stats.likelihood import aic, bic, loglik
 from logitkit.stats.odds_ratios import ratio_functions, ratio_positions
@@ -75,7 +75,7 @@ def coefficient_section(estimates: pd.DataFrame, level: float, ci: str | None = 
 
 
 def odds_ratio_section(
-    fit: Model, ratios: pd.DataFrame, level: float, units: Mapping[str, float] | None = None
+    fit: Model, found: pd.DataFrame, level: float, units: Mapping[str, float] | None = None
 ) -> Section:
     """Only the rows that are odds ratios, and where each of them holds."""
     shown = np.zeros(len(fit.names), dtype=bool)
@@ -86,13 +86,15 @@ def odds_ratio_section(
         notes.append(remark)
     notes.append(undetermined(fit))
     notes += [f"{name}: for a change of {label(size)}." for name, size in (units or {}).items()]
-    columns = {
-        "odds_ratio": ("Odds ratio", ratio),
-        **limit_columns(level, ratio),
-        "p": ("p", p_value),
-    }
-    body = table(ratios[shown[ratio_positions(fit)]], columns) if shown.any() else None
+    body = odds_ratio_table(found[shown[ratio_positions(fit)]], level) if shown.any() else None
     return section("Odds ratios", body, *(Note(note) for note in dict.fromkeys(notes) if note))
+
+
+def odds_ratio_table(found: pd.DataFrame, level: float) -> Table:
+    columns = {"odds_ratio": ("Odds ratio", str), **limit_columns(level, str)}
+    cells = [ratios(*row) for row in found[list(columns)].to_numpy().tolist()]
+    written = pd.DataFrame(cells, found.index, list(columns)).assign(p=found["p"].to_numpy())
+    return table(written, {**columns, "p": ("p", p_value)})
 
 
 def undetermined(fit: Model) -> str:
