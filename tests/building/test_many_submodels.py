@@ -58,3 +58,24 @@ def test_one_far_value_does_not_hide_a_term(outlier):
     assert chosen.terms == ["a", "b"]
     assert chosen.path["loglik"].iloc[-1] == pytest.approx(chosen.fit.loglik, abs=1e-7)
     assert chosen.fit.validate(5)["used"].eq(5).all()
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [("binary", {"weights": "w", "offset": "o"}), ("binary", {"link": "cloglog"}), ("nominal", {})],
+    ids=str,
+)
+def test_a_sample_that_misleads_changes_no_fit(model, options):
+    """With this many rows a climb starts from every 17th, where b is reversed and r is absent."""
+    rng, n = np.random.default_rng(0), 21_000
+    data = pd.DataFrame(rng.normal(size=(n, 3)), columns=list("abo"))
+    latent = data["a"] + data["b"] * np.where(data.index % 17, 1, -3) + rng.logistic(size=n)
+    data["g"] = np.where(data.index % 1700 == 5, "r", rng.choice(list("pq"), n))
+    data = data.assign(y=latent > 1, level=np.digitize(latent, [-1, 1]), w=rng.uniform(1, 3, n))
+    formula = f"{'y' if model == 'binary' else 'level'} ~ a + b + g"
+    submodels = Submodels(*FAMILIES[model][1](formula, data, **options)).centred()
+    subsets = [subset for size in range(4) for subset in combinations(range(3), size)]
+    together = submodels.together(subsets, submodels.null, 1e-10)
+    logliks = [submodels.alone(subset).loglik for subset in subsets]
+    assert [fit.loglik for fit in together] == pytest.approx(logliks, abs=1e-7)
+    assert all(fit.model is None for fit in together)

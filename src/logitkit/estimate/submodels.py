@@ -201,6 +201,8 @@ class Submodels:
 
 def _in_basis(sample: Sample, basis: Basis) -> Sample:
     compact = basis.rows(sample.compact)
+    if not sample.shelved:
+        compact = compact.cache()  # many passes follow
     rows = compact if sample.rows is sample.compact else sample.rows.map(basis.block)
     return replace(sample, rows=rows, compact=compact)
 

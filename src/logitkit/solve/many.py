@@ -1,7 +1,8 @@
 """Many submodels of one likelihood, climbed side by side so that they share matrix products."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,12 @@ from logitkit.base.arrays import Array, Integers, Mask, Matrix, Vector
 from logitkit.likelihoods.binary import Binary
 from logitkit.likelihoods.protocol import Likelihood
 from logitkit.rows.block import Block
+from logitkit.rows.memory import FEWEST_ROWS
+from logitkit.rows.protocol import Rows
 from logitkit.solve.aliasing import WEAK
+from logitkit.solve.linalg import invert
 from logitkit.solve.newton import LogLikelihood
+from logitkit.solve.warm import thin
 
 # A submodel that has a maximum needs about ten passes. One that separates halves its distance
 # from the supremum in each, and ends within about the square root of the tolerance.
@@ -20,6 +25,12 @@ QUICK_PASSES, MOST_PASSES = 20, 70
 MOST_DRIFT = 10
 # Rows times submodels: so many linear predictors stay in the core's own cache.
 CELLS_A_TILE = 32_768
+# In a long block, fewer submodels than this are quicker one by one than as a narrow tile.
+FEWEST_A_TILE = 10
+# A sample places a maximum to about a standard error, which is a decrement of 1.
+PILOT_TOLERANCE, PILOT_PASSES = 1.0, 8
+# With more parameters, a sample's information costs more than the passes that it saves.
+WIDEST_PILOT = 100
 # Makes every inverse exist; one that leans on it is far beyond WEAK, and is not used.
 RIDGE = 1e-12
 
@@ -60,10 +71,14 @@ class Quadratic(NamedTuple):
     score: Vector
     information: Matrix
 
+    def slopes(self, thetas: Matrix) -> Matrix:
+        """Its score at each row of `thetas`."""
+        return self.score - (thetas - self.theta) @ self.information
+
     def within(self, used: Mask) -> "Quadratic":
         """The same function of some parameters, with the others at 0."""
-        pull = self.information @ self.theta + self.score
-        return Quadratic(np.zeros(used.sum()), pull[used], self.information[np.ix_(used, used)])
+        score = self.slopes(self.theta * used)[used]
+        return Quadratic(self.theta[used], score, self.information[np.ix_(used, used)])
 
 
 def climb_many(
@@ -74,31 +89,79 @@ def climb_many(
     Every climb starts at the quadratic's own maximum and goes on by scores alone, with BFGS
     updates. There is no line search: what is not reached is for `supremum`.
     """
-    parts = invert_parts(near.information, masks)
-    thetas, passes = np.zeros(masks.shape), np.full(len(masks), np.inf)
-    live = np.flatnonzero(parts.is_clear)
-    positions, inverses = parts.positions[live], parts.inverses[live]
-    step = times(inverses, (near.information @ near.theta + near.score)[positions])
-    thetas[live[:, None], positions] = step
-    before = None
+    parts, thetas = invert_parts(near.information, masks), np.zeros(masks.shape)
+    inverses, width = parts.inverses, masks.shape[1]
+    first = times(inverses, near.slopes(np.zeros(width))[parts.positions])
+    np.put_along_axis(thetas, parts.positions, first, axis=1)
     with np.errstate(all="ignore"):
-        for count in range(1, MOST_PASSES + 1):
-            if not len(live):
-                break
-            scores = objective.rows.sum(_scores, objective.likelihood, thetas[live])
-            scores = np.take_along_axis(scores * masks[live], positions, axis=1)
-            if before is not None:
-                inverses = _updated(inverses, step, before - scores)
-            step = times(inverses, scores)
-            # A wild step can shrink an inverse to nothing, so the first one must agree.
-            at_first = np.einsum("bi,bi->b", times(parts.inverses[live], scores), scores)
-            decrements = np.maximum(np.einsum("bi,bi->b", step, scores), at_first / MOST_DRIFT)
-            thetas[live[:, None], positions] += step
-            passes[live[decrements <= tolerance]] = count
-            going = np.isfinite(decrements) & (decrements > tolerance)
-            live, positions, inverses, step, before = (
-                each[going] for each in (live, positions, inverses, step, scores)
-            )
+        if width <= WIDEST_PILOT and (sample := thin(objective.rows, width)):
+            thetas, inverses = _piloted(objective, sample, near, masks, parts, thetas)
+        scores = partial(objective.rows.sum, _scores, objective.likelihood)
+        return _climb(scores, parts, thetas, inverses, tolerance, MOST_PASSES)
+
+
+def _piloted(
+    objective: LogLikelihood,
+    sample: Rows[Block],
+    near: Quadratic,
+    masks: Mask,
+    parts: Parts,
+    start: Matrix,
+) -> tuple[Matrix, Array]:
+    """Better starts, and the inverse information there. A sample that misleads only costs time.
+
+    The likelihood is taken as `near` plus what the sample's own expansion leaves out of the
+    sample's likelihood. That remainder is small, and so its sampling error is too.
+    """
+    likelihood, scale = objective.likelihood, objective.rows.n / sample.n
+    totals = sample.sum(likelihood.totals, near.theta)
+    own = Quadratic(near.theta, totals.score, totals.information)
+
+    def scores(thetas: Matrix) -> Matrix:
+        remainder = sample.sum(_scores, likelihood, thetas) - own.slopes(thetas)
+        return near.slopes(thetas) + scale * remainder
+
+    found, passes = _climb(scores, parts, start, parts.inverses, PILOT_TOLERANCE, PILOT_PASSES)
+    thetas, inverses = start.copy(), parts.inverses.copy()
+    # The curvature only steers, so fewer rows still will do.
+    few = LogLikelihood(likelihood, thin(sample, masks.shape[1]) or sample)
+    at_near, share = few.totals(near.theta).information, few.rows.n / objective.rows.n
+    for i in np.flatnonzero(np.isfinite(passes)):
+        information = near.information + (few.totals(found[i]).information - at_near) / share
+        size, used = masks[i].sum(), np.ix_(masks[i], masks[i])
+        if (inverse := invert(information[used])) is not None:
+            thetas[i], inverses[i, :size, :size] = found[i], inverse
+    return thetas, inverses
+
+
+def _climb(
+    scores_at: Callable[[Matrix], Matrix],
+    parts: Parts,
+    start: Matrix,
+    inverses: Array,
+    tolerance: float,
+    most_passes: int,
+) -> tuple[Matrix, Vector]:
+    thetas, passes = start.copy(), np.full(len(start), np.inf)
+    live = np.flatnonzero(parts.is_clear)
+    positions, inverses = parts.positions[live], inverses[live]
+    step = before = None
+    for count in range(1, most_passes + 1):
+        if not len(live):
+            break
+        scores = np.take_along_axis(scores_at(thetas[live]), positions, axis=1)
+        if step is not None and before is not None:
+            inverses = _updated(inverses, step, before - scores)
+        step = times(inverses, scores)
+        # A wild step can shrink an inverse to nothing, so the first one must agree.
+        at_first = np.einsum("bi,bi->b", times(parts.inverses[live], scores), scores)
+        decrements = np.maximum(np.einsum("bi,bi->b", step, scores), at_first / MOST_DRIFT)
+        thetas[live[:, None], positions] += step
+        passes[live[decrements <= tolerance]] = count
+        going = np.isfinite(decrements) & (decrements > tolerance)
+        live, positions, inverses, step, before = (
+            each[going] for each in (live, positions, inverses, step, scores)
+        )
     return thetas, passes
 
 
@@ -112,7 +175,9 @@ def _updated(inverses: Array, step: Matrix, change: Matrix) -> Array:
 
 @np.errstate(all="ignore")
 def _scores(block: Block, likelihood: Likelihood, thetas: Matrix) -> Matrix:
-    if not isinstance(likelihood, Binary):
+    if not isinstance(likelihood, Binary) or (
+        len(thetas) < FEWEST_A_TILE and len(block) > FEWEST_ROWS
+    ):
         return np.array([likelihood.score(block, theta) for theta in thetas])
     return np.sum([likelihood.score(tile, thetas.T) for tile in tiles(block, len(thetas))], 0).T
 

@@ -36,8 +36,9 @@ MOST_EXACT_TERMS = 15
 ORDERS = 400
 # Orders times terms: the number of submodels that sampling may have to fit.
 MOST_SAMPLED_FITS = 2_000_000
-# A log-likelihood errs by the decrement itself, and a probability by its square root.
-LIKELIHOOD_TOLERANCE, PROBABILITY_TOLERANCE = 1e-9, 1e-13
+# As shares of the null log-likelihood. An R² from the likelihood errs by at most such a share, and
+# one from probabilities by its square root.
+LIKELIHOOD_TOLERANCE, PROBABILITY_TOLERANCE = 1e-9, 1e-15
 
 
 def dominance(
@@ -141,7 +142,7 @@ def _values(
 ) -> dict[Subset, float]:
     """The R² of each submodel. The first is the null model, which no method penalises."""
     tolerance = LIKELIHOOD_TOLERANCE if measure in FROM_LIKELIHOOD else PROBABILITY_TOLERANCE
-    null = submodels.null
+    null, size = submodels.null, -fit.null.loglik
     near, whole = null, submodels.alone(tuple(range(len(fit.spec.terms)))).theta
     if whole is not None:
         # The curvature halfway there suits small and large submodels alike.
@@ -149,9 +150,9 @@ def _values(
 
     def measured(batch: Sequence[Subset]) -> Vector:
         if batch[0] == ():
-            fits = submodels.together(batch, null, PROBABILITY_TOLERANCE)
+            fits = submodels.together(batch, null, PROBABILITY_TOLERANCE * size)
         elif is_plain(fit.options):
-            fits = submodels.together(batch, near, tolerance)
+            fits = submodels.together(batch, near, tolerance * size)
         else:
             fits = [submodels.alone(subset) for subset in batch]
         return subset_r2(submodels, fits, [measure], fit)[:, 0]
