@@ -44,10 +44,12 @@ class NominalModel(MultilevelModel):
 
     @cached_property
     def names(self) -> pd.Index:
-        others, names = [self.levels[j] for j in self.likelihood.others], self.spec.names
+        others, names = [self.levels[j] for j in self.likelihood.others], list(self.spec.names)
         # Codes that rise, whatever the labels, let pandas look up a level without a warning.
         codes = np.divmod(np.arange(len(others) * len(names)), len(names))
-        return pd.MultiIndex([others, list(names)], list(codes), names=["level", "name"])
+        return pd.MultiIndex(
+            [others, names], [*codes], names=["level", "name"], verify_integrity=False
+        )
 
     def positions(self, columns: range | list[int]) -> Integers:
         starts = np.arange(len(self.levels) - 1) * len(self.spec.names)

@@ -5,6 +5,7 @@ over the few levels run along memory. An offset is rows by levels; it only ever 
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from typing import cast
 
@@ -15,8 +16,12 @@ from logitkit.likelihoods.levels import level_codes, level_masses, level_table, 
 from logitkit.likelihoods.protocol import CERTAIN, SignedRows, Totals
 from logitkit.rows.block import Block
 from logitkit.rows.kronecker import KroneckerMatrix
-from logitkit.rows.matrix import DesignMatrix
+from logitkit.rows.matrix import CELLS_A_TILE, DesignMatrix
 from logitkit.rows.protocol import Rows
+
+# With up to this many columns an equation, one wide product is quicker than one a pair of levels.
+NARROW = 8
+FEWEST_ROWS_A_TILE = 256
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class Nominal:
     def is_canonical(self) -> bool:
         return True
 
-    @property
+    @cached_property
     def others(self) -> Integers:
         """The levels that have an equation."""
         return np.delete(np.arange(self.n_levels), self.base)
@@ -70,7 +75,7 @@ class Nominal:
         # A leverage is at most 1, so a rival's step ratio squared is at most decrement / (w p).
         with np.errstate(over="ignore"):
             extremity = 1 / weighted.min(where=weighted > 0, initial=np.inf)
-        information = self._information(block.x, p, weighted)
+        information = self._information(block, p)
         score = self._by_parameter(block.x, _residuals(block, p))
         return Totals(loglik, score, information, extremity)
 
@@ -130,16 +135,36 @@ class Nominal:
     def _by_parameter(self, x: DesignMatrix, by_level: Matrix) -> Vector:
         return x.rmatvec(by_level.T).T[self.others].ravel()
 
-    def _information(self, x: DesignMatrix, p: Matrix, weighted: Matrix) -> Matrix:
+    def _information(self, block: Block, p: Matrix) -> Matrix:
         """Summed over pairs of levels, so that no p - p² loses digits."""
-        blocks = np.zeros((self.n_levels, self.n_levels, x.width, x.width))
-        for a, b in combinations(range(self.n_levels), 2):
-            gram = x.gram(weighted[a] * p[b])
-            blocks[a, a] += gram
-            blocks[b, b] += gram
-            blocks[a, b] = blocks[b, a] = -gram
+        x, levels = block.x, np.arange(self.n_levels)
+        is_narrow = not x.factors and x.width <= NARROW * (self.n_levels - 1)
+        roots = p if block.weight is None else p * np.sqrt(block.weight)
+        blocks = -(_all_pairs if is_narrow else _each_pair)(x, roots)
+        blocks[levels, levels] = 0
+        blocks[levels, levels] = -blocks.sum(axis=1)
         k = (self.n_levels - 1) * x.width
-        return blocks[np.ix_(self.others, self.others)].transpose(0, 2, 1, 3).reshape(k, k)
+        return blocks[self.others[:, None], self.others].transpose(0, 2, 1, 3).reshape(k, k)
+
+
+def _each_pair(x: DesignMatrix, roots: Matrix) -> Array:
+    """Levels by levels by columns by columns: X' diag(roots[a] roots[b]) X, where a is not b."""
+    grams = np.zeros((len(roots), len(roots), x.width, x.width))
+    for a, b in combinations(range(len(roots)), 2):
+        grams[a, b] = grams[b, a] = x.gram(roots[a] * roots[b])
+    return grams
+
+
+def _all_pairs(x: DesignMatrix, roots: Matrix) -> Array:
+    """The same, from the copies of X that each level scales, side by side."""
+    columns = np.ones((x.width, len(x)))
+    columns[x.columns] = x.numbers.T
+    k = len(roots) * x.width
+    grams, size = np.zeros((k, k)), max(CELLS_A_TILE // k, FEWEST_ROWS_A_TILE)
+    for rows in (slice(start, start + size) for start in range(0, len(x), size)):
+        z = (roots[:, None, rows] * columns[:, rows]).reshape(k, -1)
+        grams += np.dot(z, z.T)
+    return grams.reshape(len(roots), x.width, len(roots), x.width).transpose(0, 2, 1, 3)
 
 
 def _normalised(eta: Matrix) -> tuple[Matrix, Vector]:

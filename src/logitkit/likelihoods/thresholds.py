@@ -14,6 +14,9 @@ from logitkit.base.arrays import Integers, Matrix, Vector
 from logitkit.likelihoods.intervals import Curvature
 from logitkit.rows.matrix import DesignMatrix, Indicators
 
+# With no more levels than this, or than numbers, one product beats counting each number by level.
+FEW_LEVELS = 12
+
 
 @dataclass(frozen=True, eq=False)
 class Slots:
@@ -106,7 +109,7 @@ class Slots:
             return information
         lower, both, upper = curvature
         levels = Indicators(y, np.arange(self.m + 1))
-        border = _by_level(x, levels, lower + both)[1:] + _by_level(x, levels, upper + both)[:-1]
+        border = _by_threshold(x, levels, lower + both, upper + both)
         diagonal = levels.rmatvec(lower)[1:] + levels.rmatvec(upper)[:-1]
         gram = x.gram(np.maximum(lower + 2 * both + upper, 0))
         return self.bordered(diagonal, levels.rmatvec(both)[1:-1], border, gram)
@@ -140,6 +143,16 @@ class Slots:
 @lru_cache(maxsize=64)
 def slots(m: int, width: int, varying: tuple[int, ...]) -> Slots:
     return Slots(m, width, varying)
+
+
+def _by_threshold(x: DesignMatrix, levels: Indicators, lower: Vector, upper: Vector) -> Matrix:
+    """Thresholds by columns: the sums of x, times each row's weights at its own two bounds."""
+    n_levels = len(levels.columns)
+    if n_levels > min(len(x.columns), FEW_LEVELS):
+        return _by_level(x, levels, lower)[1:] + _by_level(x, levels, upper)[:-1]
+    weights, own = np.zeros((n_levels + 1) * len(x)), levels.codes * len(x) + np.arange(len(x))
+    weights[own], weights[len(x) :][own] = lower, upper
+    return x.rmatvec(weights.reshape(n_levels + 1, len(x))[1:-1].T).T
 
 
 def _by_level(x: DesignMatrix, levels: Indicators, w: Vector) -> Matrix:
