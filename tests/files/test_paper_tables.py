@@ -44,7 +44,7 @@ def test_crude_ratios_use_the_rows_of_the_model():
     data = DATA.assign(age=DATA.age.where(DATA.income > 20))
     table = lk.logistic("y ~ old + age", data).table()
     (a, b), (c, d) = pd.crosstab(*(data.dropna()[name] for name in ("old", "y"))).to_numpy()
-    assert table.crude_odds_ratio["old", "1"] == approx(a * d / (b * c))
+    assert table.crude_odds_ratio["old", "True"] == approx(a * d / (b * c))
     assert table.n["old"].tolist() == [a + b, c + d]
 
 

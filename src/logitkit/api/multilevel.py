@@ -5,7 +5,7 @@ from functools import partial
 
 from logitkit.api.warn import warn_of_separation
 from logitkit.base.errors import LogitkitError
-from logitkit.base.options import Coding, Covariance, Information, LinkName, Options
+from logitkit.base.options import Coding, Covariance, Information, LinkName, Options, check_choice
 from logitkit.base.words import quote
 from logitkit.data.checks import require_level
 from logitkit.data.source import Data, open_source
@@ -87,6 +87,7 @@ def nominal(
     coding: Coding = "reference",
     cov: Covariance = "model",
     cluster: str | None = None,
+    information: Information = "observed",
 ) -> NominalFit:
     """Fit baseline-category logits: ln(P(level) / P(base)) = x'b, with a b for each other level.
 
@@ -97,6 +98,7 @@ def nominal(
         data: A pandas, polars or Arrow table, a dict of columns, or the path of a file.
         base: The level that the others are compared with. By default the first, as in R; SAS
             takes the last and Stata the most frequent.
+        information: "observed" or "expected", which are equal in this model.
 
     >>> import logitkit as lk
     >>> fit = lk.nominal("party ~ ideology", lk.example("election"), base="independent")
@@ -113,6 +115,7 @@ def nominal(
         coding=coding,
         cov=cov,
         cluster=cluster,
+        information=information,
     )
     return warn_of_separation(fit_model(*prepared))
 
@@ -165,8 +168,10 @@ def prepare_nominal(
     coding: Coding = "reference",
     cov: Covariance = "model",
     cluster: str | None = None,
+    information: Information = "observed",
 ) -> tuple[type[NominalFit], Nominal, Spec, Sample, Options]:
     """Everything but the fit: the arguments of `fit_model`."""
+    check_choice("information", information, Information)
     options, roles = Options(cov=cov), Roles(None, freq, weights, None, cluster)
     source = open_source(data)
     parsed = read_formula(formula, source, roles)

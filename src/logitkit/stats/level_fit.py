@@ -1,11 +1,17 @@
 """How the fitted probabilities of several levels compare with the outcomes."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
+
 import numpy as np
 import pandas as pd
 
 from logitkit.base.arrays import Integers, Matrix, Vector
 from logitkit.base.distributions import chi_square_p
 from logitkit.base.errors import LogitkitError
+from logitkit.design.response import Response
 from logitkit.estimate.multilevel import MultilevelModel, OrdinalModel
 from logitkit.estimate.partial import count_crossed
 from logitkit.likelihoods.levels import level_codes, pieces
@@ -22,37 +28,72 @@ from logitkit.stats.goodness import fitted_rank, pattern_keys
 from logitkit.stats.hypotheses import test_table
 from logitkit.stats.r2 import likeliest
 
+Probabilities: TypeAlias = Callable[[Block], Matrix]
+
 # Equal rows can get probabilities that differ by this much.
 SAME_PROBABILITY = 1e-13
 
 
-def confusion_matrix(fit: MultilevelModel) -> pd.DataFrame:
+@dataclass(frozen=True, eq=False, repr=False)
+class LevelPredictions:
+    """Rows with their outcomes, and the way to each level's probability in them."""
+
+    response: Response
+    family: Ordinal | Nominal
+    rows: Rows[Block]
+    probabilities: Probabilities
+    is_weighted: bool
+    is_clustered: bool
+
+    @property
+    def dependence(self) -> str:
+        """Why the rows are not a simple random sample; empty if they are."""
+        return "sampling weights" if self.is_weighted else "clusters" * self.is_clustered
+
+
+Scored: TypeAlias = MultilevelModel | LevelPredictions
+"""A fit, which is scored on its own rows, or what its `evaluate` returns."""
+
+
+def predictions(fit: Scored) -> LevelPredictions:
+    if isinstance(fit, LevelPredictions):
+        return fit
+    family, sampling = fit.likelihood, (fit.is_weighted, fit.cluster is not None)
+    fitted = partial(family.probabilities, theta=fit.solution.theta)
+    return LevelPredictions(fit.spec.response, family, fit.compact, fitted, *sampling)
+
+
+def confusion_matrix(fit: Scored) -> pd.DataFrame:
     """The number of rows at each observed level whose most probable level is each column's.
 
     A tie goes to the later level. Under sampling weights the entries are sums of weights, scaled
     to a mean of 1. The share on the diagonal is `r2()["count"]`.
     """
-    counts = fit.compact.sum(_confusion, fit.likelihood, fit.solution.theta)
-    observed, predicted = (pd.Index(fit.levels, name=name) for name in ("observed", "predicted"))
+    scored = predictions(fit)
+    levels = scored.response.levels
+    counts = scored.rows.sum(_confusion, scored.probabilities, len(levels))
+    observed, predicted = (pd.Index(levels, name=name) for name in ("observed", "predicted"))
     return pd.DataFrame(counts if fit.is_weighted else counts.astype(np.int64), observed, predicted)
 
 
-def association(fit: OrdinalModel) -> pd.Series:
+def association(fit: OrdinalModel | LevelPredictions) -> pd.Series:
     """How often, of two rows at different levels, the higher is predicted to be higher.
 
     The measures are those of a binary fit, with exact counts. Rows are ranked by x'b, or, with
-    nonproportional slopes or under separation, by their predicted mean level, as in SAS.
+    nonproportional slopes, under separation or in new rows, by their predicted mean level, as in
+    SAS.
     """
-    family, theta = fit.likelihood, fit.solution.theta
-    if family.varying or fit.solution.limit is not None:
-        score = collect(fit.compact, _risks, family, theta)
-        blur = SAME_PROBABILITY * family.n_levels
+    scored = predictions(fit)
+    if isinstance(fit, LevelPredictions) or fit.likelihood.varying or fit.solution.limit:
+        score = collect(scored.rows, _risks, scored.family, scored.probabilities)
+        blur = SAME_PROBABILITY * scored.family.n_levels
     else:
+        family, theta = fit.likelihood, fit.solution.theta
         score = collect(fit.compact, family.eta, theta)
         sizes = np.abs(glimpse(fit.compact, 64).dense()).mean(axis=0)[1:]
         slopes = (np.abs(theta) + np.sqrt(fit.solution.inverse.diagonal()))[family.n_levels - 1 :]
         blur = ROUNDING * float(1 + sizes @ slopes)
-    levels, masses = collect(fit.compact, level_codes), collect(fit.compact, Block.mass)
+    levels, masses = collect(scored.rows, level_codes), collect(scored.rows, Block.mass)
     return ordered_pairs(score, levels, masses, blur=blur).measures()
 
 
@@ -78,33 +119,33 @@ def goodness_of_fit(fit: MultilevelModel) -> pd.DataFrame:
     )
 
 
-def hosmer_lemeshow(fit: MultilevelModel, groups: int = 10, rule: Rule = "sas") -> HosmerLemeshow:
+def hosmer_lemeshow(fit: Scored, groups: int = 10, rule: Rule = "sas") -> HosmerLemeshow:
     """Σ (O - E)² / E over the c levels and g groups of rows.
 
     A nominal fit groups rows by 1 - P(base) and has (g - 2)(c - 1) df (Fagerland, Hosmer and
     Bofin 2008). An ordinal fit groups them by their predicted mean level and has c - 2 df more
-    (Fagerland and Hosmer 2013). `table` holds `observed` and `expected` counts by group and level.
+    (Fagerland and Hosmer 2013). New rows have g (c - 1) df, since nothing was fitted to them.
+    `table` holds `observed` and `expected` counts by group and level.
     """
     _check_testable(fit)
-    family, theta, c = fit.likelihood, fit.solution.theta, len(fit.levels)
-    rows: Rows[Block] = fit.compact.map(_uncertain, family) if fit.solution.limit else fit.compact
-    risks, sizes = collect(rows, _risks, family, theta), collect(rows, Block.size)
+    scored = predictions(fit)
+    family, rows, c = scored.family, scored.rows, scored.family.n_levels
+    if isinstance(fit, MultilevelModel) and fit.solution.limit:
+        rows = rows.map(_uncertain, family)
+    risks, sizes = collect(rows, _risks, family, scored.probabilities), collect(rows, Block.size)
     tally = count_outcomes(risks, sizes, sizes, blur=SAME_PROBABILITY * c)
     cuts = risk_groups(tally, groups, rule)["lowest"].to_numpy()[1:] - SAME_PROBABILITY / 2
-    observed, expected = rows.sum(_by_group, family, theta, cuts)
+    observed, expected = rows.sum(_by_group, family, scored.probabilities, cuts)
     with np.errstate(divide="ignore", over="ignore"):
         is_tested = (expected > 0) | (observed > 0)
         statistic = float(((observed - expected)[is_tested] ** 2 / expected[is_tested]).sum())
-    df = (
-        max((len(cuts) - 1) * (c - 1) + (c - 2) * isinstance(family, Ordinal), 0)
-        if len(cuts)
-        else 0
-    )
+    df = len(observed) * (c - 1)
+    if isinstance(fit, MultilevelModel):
+        df = max(df - (c if isinstance(family, Ordinal) else 2 * (c - 1)), 0)
     index = pd.RangeIndex(1, len(observed) + 1, name="group")
+    levels = list(scored.response.levels)
     parts = {"observed": observed.astype(np.int64), "expected": expected}
-    table = pd.concat(
-        {k: pd.DataFrame(v, index, list(fit.levels)) for k, v in parts.items()}, axis=1
-    )
+    table = pd.concat({k: pd.DataFrame(v, index, levels) for k, v in parts.items()}, axis=1)
     return HosmerLemeshow(statistic, df, float(chi_square_p(statistic, df)), table)
 
 
@@ -128,11 +169,13 @@ def _pattern_cells(fit: MultilevelModel) -> tuple[Vector, Vector, int]:
     return np.bincount(cell, sizes).astype(float), expected, int(rivals[one_a_pattern].sum())
 
 
-def _check_testable(fit: MultilevelModel) -> None:
-    if fit.why_no_likelihood_tests:
-        cause = "sampling weights" if fit.is_weighted else "clusters"
-        reason = f"not valid with {cause}: rows must be independent and count equally. Add curves"
-        reason += " or interactions, and test those by type3()."
+def _check_testable(fit: Scored) -> None:
+    if cause := predictions(fit).dependence:
+        remedy = "Add curves or interactions, and test those by type3()."
+        remedy = remedy if isinstance(fit, MultilevelModel) else "Use calibration()."
+        reason = f"not valid with {cause}: rows must be independent and count equally. {remedy}"
+    elif isinstance(fit, LevelPredictions):
+        return
     elif fit.counts.n_certain == fit.n:
         reason = "undefined when every outcome is predicted perfectly. Use fewer terms."
     elif isinstance(fit, OrdinalModel) and count_crossed(fit):
@@ -153,17 +196,17 @@ def _risk(family: Ordinal | Nominal, p: Matrix) -> Vector:
     return p @ (levels if isinstance(family, Ordinal) else levels != family.base).astype(float)
 
 
-def _risks(block: Block, family: Ordinal | Nominal, theta: Vector) -> Vector:
+def _risks(block: Block, family: Ordinal | Nominal, probabilities: Probabilities) -> Vector:
     parts = pieces(block, family.n_levels)
-    return np.concatenate([_risk(family, family.probabilities(b, theta)) for b in parts])
+    return np.concatenate([_risk(family, probabilities(b)) for b in parts])
 
 
 def _by_group(
-    block: Block, family: Ordinal | Nominal, theta: Vector, cuts: Vector
+    block: Block, family: Ordinal | Nominal, probabilities: Probabilities, cuts: Vector
 ) -> tuple[Matrix, Matrix]:
     observed, expected = np.zeros((2, len(cuts) + 1, family.n_levels))
     for piece in pieces(block, family.n_levels):
-        p = family.probabilities(piece, theta)
+        p = probabilities(piece)
         group = np.searchsorted(cuts, _risk(family, p), side="right")
         np.add.at(observed, (group, level_codes(piece)), piece.size())
         expected += Indicators(group, np.arange(len(expected)), piece.size()).rmatvec(p)
@@ -182,9 +225,8 @@ def _own(
     return np.concatenate(own), np.concatenate(rivals)
 
 
-def _confusion(block: Block, family: Ordinal | Nominal, theta: Vector) -> Matrix:
-    counts = np.zeros((family.n_levels, family.n_levels))
-    for piece in pieces(block, family.n_levels):
-        predicted = likeliest(family.probabilities(piece, theta))
-        np.add.at(counts, (level_codes(piece), predicted), piece.mass())
+def _confusion(block: Block, probabilities: Probabilities, n_levels: int) -> Matrix:
+    counts = np.zeros((n_levels, n_levels))
+    for piece in pieces(block, n_levels):
+        np.add.at(counts, (level_codes(piece), likeliest(probabilities(piece))), piece.mass())
     return counts

@@ -64,7 +64,7 @@ def ratio_table(
         has_levels = not (is_curve or np.isnan(cells).any() or term.name in units)
         if is_main and not has_levels:
             cells = np.array([fit.counts.outcomes], dtype=float)
-        names = [CURVE] if is_curve else _row_names(fit.spec, term, has_levels, units)
+        names = [CURVE] if is_curve else _row_names(fit, term, has_levels, units)
         cells = np.broadcast_to(cells, (len(names), len(fit.counts.outcomes)))
         sides = {} if is_matched_on(fit, term) else {"": adjusted}
         if crude and is_main and sides:
@@ -80,6 +80,8 @@ def ratio_table(
     table = pd.concat(parts, keys=keys, names=[kind, "variable", "level"])
     counted = [name for name in table if name.removeprefix("crude_") not in RATIO]
     table = table.reindex(columns=[*counted, *(f"crude_{name}" for name in RATIO if crude), *RATIO])
+    if table["n"].notna().all():
+        table = table.astype(dict.fromkeys(counted, np.int64))
     return table if kind else table.droplevel(0)
 
 
@@ -149,13 +151,16 @@ def _crossed(block: Block, family: Likelihood, codes: Integers, n_codes: int, wi
     return cells.reshape(n_codes, width).astype(float)
 
 
-def _row_names(spec: Spec, term: Term, has_levels: bool, units: Mapping[str, float]) -> list[str]:
+def _row_names(fit: Model, term: Term, has_levels: bool, units: Mapping[str, float]) -> list[str]:
     if len(term.predictors) > 1 and any(p.levels for p in term.predictors):
-        return [spec.names[j] for j in term.columns]
+        return [fit.spec.names[j] for j in term.columns]
     if not has_levels:
         return [f"per {label(prod(units.get(p.name, 1) for p in term.predictors))}"]
-    levels: tuple[Level, ...] = term.predictors[0].levels or (0, 1)
-    return [label(level) for level in levels]
+    predictor = term.predictors[0]
+    node = predictor.expression
+    column = fit.sample.kinds[node.columns[0]] if node.kind == "column" else None
+    is_boolean = isinstance(column, Factor) or node.kind in ("compare", "logic")
+    return [label(level) for level in predictor.levels or ((False, True) if is_boolean else (0, 1))]
 
 
 def _own(model: Model, term: Term) -> Term:

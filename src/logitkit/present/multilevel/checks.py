@@ -41,7 +41,6 @@ from logitkit.present.wording import p_is
 from logitkit.stats import level_fit
 from logitkit.stats.effects import marginal_effects
 from logitkit.stats.proportional_odds import proportional_odds_test, routine_test, testable_terms
-from logitkit.stats.r2 import r2
 
 # A page is wide enough for a column for each of so many levels.
 LEVELS_ACROSS = 5
@@ -150,18 +149,20 @@ def association_section(fit: OrdinalModel) -> Section:
     return pair_section(level_fit.association(fit), ORDERED_PAIRS)
 
 
-def confusion_section(fit: MultilevelModel) -> Section:
+def confusion_section(fit: level_fit.Scored) -> Section:
     plots.require_few_levels(fit)
-    counts, right = level_fit.confusion_matrix(fit), r2(fit)["count"]
+    counts = level_fit.confusion_matrix(fit)
     columns = (Column(label(level), tuple(map(count, own))) for level, own in counts.items())
     caption = "Observed levels, by the most probable level"
-    by_guess = counts.sum(axis=1).max() / counts.to_numpy().sum()
+    cells = counts.to_numpy()
+    right, by_guess = cells.trace() / cells.sum(), cells.sum(axis=1).max() / cells.sum()
+    fitted = " These are the rows fitted, so the share is optimistic."
     note = (
         f"The most probable level is the observed one in {percent(right)} of rows, against "
-        f"{percent(by_guess)} for always naming the commonest. These are the rows fitted, so the "
-        f"share is optimistic.{' Counts are weighted.' * fit.is_weighted}"
+        f"{percent(by_guess)} for always naming the commonest."
+        f"{fitted * isinstance(fit, MultilevelModel)}{' Counts are weighted.' * fit.is_weighted}"
     )
     if len(counts) > LEVELS_ACROSS:
-        return section("", Figure(partial(plots.plot, fit, "confusion"), f"{caption}."), Note(note))
+        return section("", Figure(partial(plots.confusion, fit), f"{caption}."), Note(note))
     body = Table((names_column(counts.index, "Observed"), *columns), caption)
     return section("", body, Note(note))

@@ -18,7 +18,7 @@ from logitkit.present.plots.effect import averaging_note, effect_grid, with_few_
 from logitkit.present.plots.kinds import Kinds, draw_kind
 from logitkit.present.plots.trio import draw_trio
 from logitkit.stats.effects import margins
-from logitkit.stats.level_fit import confusion_matrix
+from logitkit.stats.level_fit import Scored, confusion_matrix
 from logitkit.stats.proportional_odds import testable_terms, threshold_slopes
 from logitkit.stats.r2 import r2
 
@@ -47,10 +47,11 @@ def plot(fit: MultilevelModel, kind: Kind = "forest", *args: Any, **options: Any
     return draw_kind(kinds, fit, kind, args, options)
 
 
-def require_few_levels(fit: MultilevelModel) -> None:
-    if len(fit.levels) > MOST_SERIES:
+def require_few_levels(fit: Scored) -> None:
+    response = fit.spec.response if isinstance(fit, MultilevelModel) else fit.response
+    if len(response.levels) > MOST_SERIES:
         raise LogitkitError(
-            f"{quote(fit.spec.response.name)} has {len(fit.levels):,} levels, and a picture or a "
+            f"{quote(response.name)} has {len(response.levels):,} levels, and a picture or a "
             f"page can tell {MOST_SERIES} apart. Merge levels, or use the fit's tables."
         )
 
@@ -86,13 +87,12 @@ def _effect(
     )
 
 
-def _confusion(fit: MultilevelModel) -> "Figure":
+def confusion(fit: Scored) -> "Figure":
     require_few_levels(fit)
-    counts = confusion_matrix(fit).to_numpy(dtype=float)
-    shares, names = (
-        counts / counts.sum(axis=1, keepdims=True),
-        [style.short(v, 24) for v in fit.levels],
-    )
+    table = confusion_matrix(fit)
+    counts, names = table.to_numpy(dtype=float), [style.short(v, 24) for v in table.index]
+    totals = counts.sum(axis=1, keepdims=True)
+    shares = counts / np.where(totals > 0, totals, 1)
     figure, axes = style.new_axes(3.2 + 0.45 * len(names), 2.4 + 0.36 * len(names))
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
     for (row, column), count in np.ndenumerate(counts):
@@ -157,7 +157,7 @@ def _trio(fit: MultilevelModel) -> "Figure":
 KINDS: Kinds = {
     "forest": estimates.forest,
     "effect": _effect,
-    "confusion": _confusion,
+    "confusion": confusion,
     "profile": estimates.profile,
     "r2": _trio,
 }

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from logitkit.base.options import Interval
 from logitkit.base.words import join, label, plural, quote, quotes
 from logitkit.estimate.multilevel import MultilevelModel, NominalModel, OrdinalModel
@@ -147,11 +149,14 @@ def odds_ratio_section(
 
 
 def power_section(fit: MultilevelModel) -> Section:
-    shares = level_shares(fit)
-    facts = ("Base rates", ", ".join(f"{label(k)} {percent(v)}" for k, v in shares.items()))
+    rates = base_rates(level_shares(fit))
+    return sections.power_section(fit, r2(fit), rates, meanings=TRIO_MEANINGS)
+
+
+def base_rates(shares: pd.Series) -> tuple[str, str]:
     if len(shares) > MOST_LEVELS_SHOWN:
-        facts = ("Base rates", f"{percent(shares.min())} to {percent(shares.max())}")
-    return sections.power_section(fit, r2(fit), facts, meanings=TRIO_MEANINGS)
+        return "Base rates", f"{percent(shares.min())} to {percent(shares.max())}"
+    return "Base rates", ", ".join(f"{label(k)} {percent(v)}" for k, v in shares.items())
 
 
 def assumption_section(fit: OrdinalModel) -> Section:
