@@ -21,7 +21,8 @@ from logitkit.tables.table import Contingency
 
 Result = TypeVar("Result")
 
-MOST_WORK = 600_000_000
+# It also bounds the memory that the network takes, at about half a gigabyte.
+MOST_WORK = 300_000_000
 
 
 def fisher(table: Contingency, *, level: float = 0.95, seed: int = 0) -> pd.Series:

@@ -20,12 +20,11 @@ from scipy import special
 from logitkit.base.arrays import Array, Integers, Matrix, Vector
 from logitkit.tables.hypergeometric import log_steps
 
-# What each step is charged, in proportion to the time that it takes.
-PER_STAGE, PER_VALUE, PER_ARC, PER_ARC_AND_ROW = 100_000, 4, 28, 4
+# What each step is charged, in proportion to the time that it takes. An arc pays at once for
+# its part in the later sum over paths, so that a network too large to sum is given up early.
+PER_STAGE, PER_VALUE, PER_ARC, PER_ARC_AND_ROW = 100_000, 4, 40, 4
 # Values of a cell are tried in blocks of about this many, and no one cell takes more.
 BLOCK, WIDEST = 2**16, 2**22
-# The most arcs that are held in memory.
-MOST_ARCS = 8_000_000
 
 
 class OverBudget(Exception):
@@ -38,11 +37,6 @@ class Budget:
 
     left: float
     advance: Callable[[float], None] = lambda amount: None
-    arcs_left: int = MOST_ARCS
-
-    def keep(self, arcs: int, rows: int) -> None:
-        self.arcs_left -= arcs
-        self.spend(arcs * (PER_ARC + PER_ARC_AND_ROW * rows) if self.arcs_left >= 0 else np.inf)
 
     def spend(self, work: float) -> None:
         if work > self.left:
@@ -146,7 +140,7 @@ class _Cell:
             is_kept = (excess + ahead < room[rows, None]) & (log_p > -np.inf)
             lost[rows] = np.exp(log_p).sum(axis=1, where=~is_kept)
             kept = is_kept.sum(axis=1)
-            budget.keep(int(kept.sum()), self.nodes.shape[1])
+            budget.spend(int(kept.sum()) * (PER_ARC + PER_ARC_AND_ROW * self.nodes.shape[1]))
             found.append(
                 (
                     np.repeat(rows.astype(np.int32), kept),
