@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import TypeAlias
@@ -10,8 +12,10 @@ import numpy as np
 import pandas as pd
 
 from logitkit.api.crosstab import crosstab
-from logitkit.base.arrays import Mask, Matrix, Vector
+from logitkit.base.arrays import Array, Integers, Matrix, Vector
+from logitkit.base.distributions import chi_square_p
 from logitkit.base.errors import LogitkitError
+from logitkit.base.mixed import MixedFrame
 from logitkit.base.words import label, plural, quote, quotes
 from logitkit.data.cells import is_number
 from logitkit.data.checks import IDENTIFIER_SHARE, amounts, check_finite, checked_levels
@@ -26,6 +30,9 @@ from logitkit.stats.description import (
     share_difference,
     welch_p,
 )
+from logitkit.tables.cells import quotient, under_independence
+from logitkit.tables.counting import count_cells, narrow_factor
+from logitkit.tables.independence import pearson_chisq
 from logitkit.tables.simulation import monte_carlo_p, simulate
 
 MOST_GROUPS, MOST_LEVELS = 50, 500
@@ -36,6 +43,29 @@ MOST_EXACT_DF = 20
 
 # A level, a statistic, its value overall and in each group, then any smd and p.
 _Line: TypeAlias = tuple[str, str, list[float]]
+
+
+@dataclass(frozen=True, eq=False)
+class _Groups:
+    """Each row's group and frequency. Without `by`, there is one group, which has no name."""
+
+    factor: Factor
+    freq: Vector | None
+    names: tuple[str, ...] = ()
+
+    @cached_property
+    def sizes(self) -> Vector:
+        return count_cells([self.factor], self.freq)[1:]
+
+    @cached_property
+    def members(self) -> list[Integers]:
+        order = np.argsort(self.factor.codes.astype(np.int8), kind="stable")
+        return np.split(order, self.factor.counts().cumsum()[:-1])
+
+    def totalled(self, by_group: Array) -> Array:
+        """From a last axis of groups to one of the table's columns: overall, then each group."""
+        overall = by_group.sum(axis=-1, keepdims=True)
+        return np.concatenate([overall, by_group], axis=-1) if self.names else overall
 
 
 def describe(
@@ -69,30 +99,26 @@ def describe(
     coded = [source.names[source.position(name)] for name in _listed(factors)]
     roles = [source.names[source.position(name)] for name in (by, freq) if name is not None]
     names = _listed(columns) if columns is not None else [c for c in source.names if c not in roles]
-    source, counts, groups = _grouped(_at_hand(source, [*names, *roles]), by, freq)
-    masks = [np.ones(source.n, dtype=bool), *groups.values()]
+    source, groups = _grouped(_at_hand(source, [*names, *roles]), by, freq)
 
-    lines = {("n", "", "n"): [_count(mask, counts) for mask in masks]}
+    lines = {("n", "", "n"): [*groups.totalled(groups.sizes)]}
     skipped = []
     for name in dict.fromkeys(names):
         try:
-            column = _variable(source, name, name in coded, lines["n", "", "n"][0])
+            column = _variable(source, name, name in coded, groups.sizes.sum())
         except LogitkitError:
             if columns is not None or not _is_label(source, name):
                 raise
             skipped.append(name)
             continue
-        gaps = column.codes < 0 if isinstance(column, Factor) else np.isnan(column)
-        known = [mask & ~gaps for mask in masks]
-        describe_as = _levels if isinstance(column, Factor) else _numbers
-        lines |= {(name, level, stat): v for level, stat, v in describe_as(column, known, counts)}
-        lines[name, "", "missing"] = [_count(mask & gaps, counts) for mask in masks]
+        found = _levels(column, groups) if isinstance(column, Factor) else _numbers(column, groups)
+        lines |= {(name, level, statistic): values for level, statistic, values in found}
     notes = [f"Left out as identifiers, dates or free text: {quotes(skipped)}."] * bool(skipped)
 
-    tests = ["smd"] * (len(groups) == 2) + ["p"] * (len(groups) > 1)
-    clash = {"overall", *tests}.intersection(groups)
-    heads = ["overall", *(f"{by} {g}" if clash else g for g in groups), *tests]
-    table = pd.DataFrame(
+    tests = ["smd"] * (len(groups.names) == 2) + ["p"] * (len(groups.names) > 1)
+    clash = {"overall", *tests}.intersection(groups.names)
+    heads = ["overall", *(f"{by} {g}" if clash else g for g in groups.names), *tests]
+    table = MixedFrame(
         [[*values, *[np.nan] * (len(heads) - len(values))] for values in lines.values()],
         _index(list(lines)),
         pd.Index(heads, name=by),
@@ -128,69 +154,69 @@ def _at_hand(source: Source, names: list[str]) -> Source:
 
 def _index(keys: list[tuple[str, str, str]]) -> pd.MultiIndex:
     """Where its codes can be made to rise, pandas looks up part of a key without a warning."""
-    index = pd.MultiIndex.from_tuples(keys, names=["variable", "level", "statistic"])
-    levels = []
+    levels, codes = [], []
     for depth in range(3):
-        order = TopologicalSorter[str]({key[depth]: () for key in keys})
+        seen = dict.fromkeys((key[depth] for key in keys), ())
+        order = TopologicalSorter[str](seen)
         for a, b in pairwise(keys):
             if a[:depth] == b[:depth] and a[depth] != b[depth]:
                 order.add(b[depth], a[depth])
         try:
-            levels.append(pd.Index(list(order.static_order())))
+            levels.append(list(order.static_order()))
         except CycleError:
-            levels.append(index.levels[depth])
-    codes = [level.get_indexer(index.get_level_values(j)) for j, level in enumerate(levels)]
-    return pd.MultiIndex(levels, codes, names=index.names)
+            levels.append(sorted(seen))
+        code = {name: j for j, name in enumerate(levels[-1])}
+        codes.append([code[key[depth]] for key in keys])
+    return pd.MultiIndex(levels, codes, names=["variable", "level", "statistic"])
 
 
-def _grouped(
-    source: Source, by: str | None, freq: str | None
-) -> tuple[Source, Vector | None, dict[str, Mask]]:
-    """The rows that count, how often each does, and those of each group."""
+def _grouped(source: Source, by: str | None, freq: str | None) -> tuple[Source, _Groups]:
+    """The rows that count, and their groups."""
     counts, notes = None, []
-    keep = np.ones(source.n, dtype=bool)
+    keep, group = np.ones(source.n, dtype=bool), Factor(np.zeros(source.n, np.int8), ("",))
     if freq is not None:
-        counts = amounts(freq, source.frame([freq])[freq], "freq", source.index, whole=True)
+        counts = amounts(freq, source.frame([freq])[freq], "frequencies", source.index, whole=True)
         check_finite(freq, counts, source.index)
         if unknown := np.isnan(counts).sum():
             notes.append(f"Left out {plural(unknown, 'row')} without {quote(freq)}.")
         keep = counts > 0
     if by is not None:
-        group = source.frame([by])[by]
-        if isinstance(group, Factor):
-            group = checked_levels(by, group.without_unused(), np.inf)
-        group = as_factor(group)
-        if lost := _count(keep & (group.codes < 0), counts):
-            notes.append(f"Left out {plural(lost, 'row')} without {quote(by)}.")
-        keep &= group.codes >= 0
+        column = source.frame([by])[by]
+        if isinstance(column, Factor):
+            group = checked_levels(by, column.without_unused(), np.inf)
+        else:
+            group = _codes(column)
+        if (lost := keep & (group.codes < 0)).any():
+            n_lost = lost.sum() if counts is None else counts[lost].sum()
+            notes.append(f"Left out {plural(n_lost, 'row')} without {quote(by)}.")
+            keep &= ~lost
     if not keep.any():
         raise LogitkitError(f"There are no rows to describe. {' '.join(notes)}".strip())
-    groups = {}
-    if by is not None:
-        group = as_factor(group[keep]).without_unused()
-        if len(group.levels) > MOST_GROUPS:
-            raise LogitkitError(
-                f"by is {quote(by)}, which takes {len(group.levels):,} values. Merge them into "
-                f"{MOST_GROUPS} groups or fewer."
-            )
-        groups = {label(level): group.codes == j for j, level in enumerate(group.levels)}
     if not keep.all():
-        source, counts = (
-            source.where(keep, *notes),
-            None if counts is None else counts[keep],
+        source, group = source.where(keep, *notes), group[keep].without_unused()
+        counts = None if counts is None else counts[keep]
+    if len(group.levels) > MOST_GROUPS:
+        raise LogitkitError(
+            f"by is {quote(by)}, which takes {len(group.levels):,} values. Merge them into "
+            f"{MOST_GROUPS} groups or fewer."
         )
-    return source, counts, groups
+    return source, _Groups(group, counts, () if by is None else tuple(map(label, group.levels)))
+
+
+def _codes(column: Column) -> Factor:
+    narrow = None if isinstance(column, Factor) else narrow_factor(column)
+    return as_factor(column if narrow is None else narrow).without_unused()
 
 
 def _variable(source: Source, name: str, is_coded: bool, n: float) -> Column:
     column = source.frame([name])[name]
     if not isinstance(column, Factor):
         check_finite(name, column, source.index)
-        known = column[~np.isnan(column)]
-        if not is_coded and not (len(known) and ((known == 0) | (known == 1)).all()):
+        is_binary = (column == 0) | (column == 1)
+        if not is_coded and not (is_binary.any() and (is_binary | np.isnan(column)).all()):
             return column.astype(float, copy=False)
     if is_coded or not isinstance(column, Factor):
-        column = as_factor(column)
+        column = _codes(column)
     factor = checked_levels(name, column.without_unused(), n)
     if len(factor.levels) > MOST_LEVELS:
         raise LogitkitError(
@@ -214,45 +240,36 @@ def _is_label(source: Source, name: str) -> bool:
     return is_words and len(texts) > min(IDENTIFIER_SHARE * source.n - 1, MOST_LEVELS)
 
 
-def _count(mask: Mask, counts: Vector | None) -> float:
-    return float(mask.sum() if counts is None else counts[mask].sum())
-
-
-def _numbers(column: Column, known: list[Mask], counts: Vector | None) -> Iterator[_Line]:
-    assert not isinstance(column, Factor)
-    each = [measures(column[mask], None if counts is None else counts[mask]) for mask in known]
+def _numbers(x: Vector, groups: _Groups) -> Iterator[_Line]:
+    freq = groups.freq
+    parts: list[slice | Integers] = [slice(None), *(groups.members if groups.names else [])]
+    each = [measures(x[rows], None if freq is None else freq[rows]) for rows in parts]
     tests = [mean_difference(*each[1:])] if len(each) == 3 else []
     tests += [welch_p(each[1:])] if len(each) > 2 else []
     for name in Measures._fields[1:]:
         yield "", name, [getattr(group, name) for group in each] + tests * (name == "mean")
+    yield "", "missing", [*groups.totalled(groups.sizes) - [group.n for group in each]]
 
 
-def _levels(column: Column, known: list[Mask], counts: Vector | None) -> Iterator[_Line]:
-    assert isinstance(column, Factor)
-    table = np.column_stack(
-        [
-            np.bincount(
-                column.codes[mask], None if counts is None else counts[mask], len(column.levels)
-            )
-            for mask in known
-        ]
-    ).astype(float)
-    tests = [share_difference(table[:, 1:])] if len(known) == 3 else []
-    tests += [_independence_p(table[:, 1:])] if len(known) > 2 else []
-    with np.errstate(invalid="ignore"):
-        percents = 100 * table / table.sum(axis=0)
+def _levels(column: Factor, groups: _Groups) -> Iterator[_Line]:
+    cells = groups.totalled(count_cells([column, groups.factor], groups.freq)[:, 1:])
+    missing, table = cells[0], cells[1:]
+    tests = [share_difference(table[:, 1:])] if len(groups.names) == 2 else []
+    tests += [_independence_p(table[:, 1:])] if len(groups.names) > 1 else []
+    percents = 100 * quotient(table, table.sum(axis=0))
     for j, level in enumerate(column.levels):
         yield label(level), "n", [*table[j], *tests * (j == 0)]
         yield label(level), "percent", [*percents[j]]
+    yield "", "missing", [*missing]
 
 
 def _independence_p(counts: Matrix) -> float:
     counts = counts[:, counts.any(axis=0)]
     if min(counts.shape) < 2:
         return np.nan
-    table = crosstab(counts)
-    if table.expected.to_numpy().min() < FEWEST_EXPECTED:
-        if (len(counts) - 1) * (counts.shape[1] - 1) > MOST_EXACT_DF:
-            return monte_carlo_p(*simulate(counts[counts.any(axis=1)], 0), 0.95)["p"]
-        return float(table.fisher()["p"])
-    return float(table.tests().loc["pearson", "p"])
+    df = (len(counts) - 1) * (counts.shape[1] - 1)
+    if under_independence(counts).min() >= FEWEST_EXPECTED:
+        return float(chi_square_p(pearson_chisq(counts), df))
+    if df > MOST_EXACT_DF:
+        return monte_carlo_p(*simulate(counts, 0), 0.95)["p"]
+    return float(crosstab(counts).fisher()["p"])

@@ -18,31 +18,41 @@ class Measures(NamedTuple):
 
 
 def measures(x: Vector, freq: Vector | None) -> Measures:
-    """Of values that are all known. Quartiles are R's default, type 7, of the repeated rows."""
+    """Of the known values. Quartiles are R's default, type 7, of the repeated rows."""
+    if not (known := ~np.isnan(x)).all():
+        x, freq = x[known], None if freq is None else freq[known]
     n = float(len(x) if freq is None else freq.sum())
     if not n:
         return Measures(0, *[np.nan] * 5)
-    mean = float(np.average(x, weights=freq))
-    variance = np.average((x - mean) ** 2, weights=freq) * n / (n - 1) if n > 1 else np.nan
-    shares = np.array([0.5, 0.25, 0.75])
+    at = np.array([0.5, 0.25, 0.75]) * (n - 1)
+    ranks = np.array([np.floor(at), np.ceil(at)])
     if freq is None:
-        return Measures(n, mean, np.sqrt(variance), *np.quantile(x, shares))
-    order, at = np.argsort(x), shares * (n - 1)
-    low, high = x[
-        order[np.searchsorted(freq[order].cumsum(), [np.floor(at), np.ceil(at)], "right")]
-    ]
-    return Measures(n, mean, np.sqrt(variance), *(low + at % 1 * (high - low)))
+        low, high = np.sort(x)[ranks.astype(np.intp)]
+    else:
+        order = np.argsort(x)
+        low, high = x[order[np.searchsorted(freq[order].cumsum(), ranks, "right")]]
+    # Measured from one of them, equal values have a variance of exactly 0.
+    gaps = x - low[0]
+    shift = float(np.average(gaps, weights=freq))
+    gaps -= shift
+    variance = gaps @ (gaps if freq is None else gaps * freq) / (n - 1) if n > 1 else np.nan
+    return Measures(n, low[0] + shift, np.sqrt(variance), *(low + at % 1 * (high - low)))
 
 
 def welch_p(groups: list[Measures]) -> float:
-    """The test of equal means with unequal variances (Welch 1951); of two, Welch's t test."""
+    """The test of equal means with unequal variances (Welch 1951); of two, Welch's t test.
+
+    One group may be constant. Its mean is then known exactly, and takes all the weight.
+    """
     n, mean, sd = np.array([group[:3] for group in groups if group.n]).reshape(-1, 3).T
     k = len(n)
-    if k < 2 or not (sd > 0).all():
+    varies = sd > 0
+    if k < 2 or n.min() < 2 or varies.sum() < k - 1:
         return np.nan
-    w = n / sd**2
-    between = w @ (mean - np.average(mean, weights=w)) ** 2 / (k - 1)
-    spread = ((1 - w / w.sum()) ** 2 / (n - 1)).sum() / (k * k - 1)
+    w = n[varies] / sd[varies] ** 2
+    share = w / w.sum() if varies.all() else 1.0 - varies
+    between = w @ (mean[varies] - share @ mean) ** 2 / (k - 1)
+    spread = ((1 - share) ** 2 / (n - 1)).sum() / (k * k - 1)
     return float(special.fdtrc(k - 1, 1 / (3 * spread), between / (1 + 2 * (k - 2) * spread)))
 
 

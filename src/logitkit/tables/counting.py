@@ -48,14 +48,14 @@ def count_frame(frame: Frame, names: Sequence[str], freq: str | None, index: pd.
     check_size(tuple(names), tuple(len(factor.levels) for factor in factors))
     gaps: Counter[str] = Counter()
     if freq is None:
-        cells = counted = _count(factors, None)
+        cells = counted = count_cells(factors, None)
     else:
         weights = amounts(freq, frame[freq], "frequencies", index, whole=True)
         check_finite(freq, weights, index)
         unknown = np.isnan(weights)
-        counted = _count(factors, np.where(unknown, 0, weights) if unknown.any() else weights)
+        counted = count_cells(factors, np.where(unknown, 0, weights) if unknown.any() else weights)
         # A row without a frequency is left out, and is reported as one row.
-        cells = counted + _count([factor[unknown] for factor in factors], None)
+        cells = counted + count_cells([factor[unknown] for factor in factors], None)
     for j, name in enumerate(names):
         gaps[name] = int(cells.take(0, axis=j).sum())
     if freq is not None:
@@ -114,13 +114,13 @@ def _declared_order(column: Column) -> tuple[Level, ...]:
 def _coded(name: str, column: Column, index: pd.Index) -> Factor:
     if isinstance(column, Factor):
         return column
-    if (factor := _narrow(column)) is not None:
+    if (factor := narrow_factor(column)) is not None:
         return factor
     check_finite(name, column, index)
     return as_factor(column)
 
 
-def _narrow(values: Array) -> Factor | None:
+def narrow_factor(values: Array) -> Factor | None:
     """Whole numbers in a narrow range as a factor of that range; None for any others."""
     if not len(values):
         return None
@@ -141,7 +141,7 @@ def _narrow(values: Array) -> Factor | None:
     return Factor(codes, tuple(range(int(low), int(high) + 1)))
 
 
-def _count(factors: Sequence[Factor], weights: Vector | None) -> Array:
+def count_cells(factors: Sequence[Factor], weights: Vector | None) -> Array:
     """Counts by cell. Position 0 of each axis holds the rows where that factor is missing."""
     shape, n = tuple(len(factor.levels) + 1 for factor in factors), len(factors[0])
     step, total = max(CHUNK, 2 * prod(shape)), np.zeros(prod(shape))
