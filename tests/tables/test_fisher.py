@@ -1,5 +1,6 @@
 """Fisher's test against enumeration in exact fractions, R and SciPy."""
 
+import tracemalloc
 from fractions import Fraction
 from itertools import product
 from math import factorial, prod
@@ -13,7 +14,7 @@ from pytest import approx
 from scipy import stats
 
 import logitkit as lk
-from logitkit.tables import fisher, hypergeometric, simulation
+from logitkit.tables import fisher, hypergeometric, paths, simulation
 
 COUNTS = [[12, 5, 3, 9], [4, 8, 11, 2], [6, 6, 1, 14]]
 MODERATE = [[5, 2, 3, 1], [2, 4, 1, 4], [3, 3, 6, 2]]
@@ -137,3 +138,19 @@ def test_what_is_too_large_for_any_method_is_refused():
         lk.crosstab(np.ones((1_100, 1_000))).fisher()
     with pytest.raises(lk.LogitkitError, match="Use tests"):
         lk.crosstab(np.full((2, 2), 1e13)).fisher()
+
+
+@pytest.mark.parametrize("block", [1, 7, 300])
+def test_the_sum_does_not_depend_on_how_paths_are_cut_into_blocks(monkeypatch, block):
+    monkeypatch.setattr(paths, "BLOCK", block)
+    assert lk.crosstab(MODERATE).fisher()["p"] == approx(enumerated(MODERATE)[0], rel=1e-9)
+
+
+def test_a_table_past_the_budget_is_given_up_in_bounded_memory():
+    counts = np.random.default_rng(5).poisson(7, (5, 5)) + 6 * np.eye(5)
+    tracemalloc.start()
+    try:
+        p, peak = fisher.exact_p(counts), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert p is None and peak < 500e6

@@ -34,7 +34,8 @@ def crosstab(
         data: A pandas, polars, Arrow or Dask table, a dict of columns, or the path of a file.
             Without `row` and `col`, the counts themselves: by row and column, or by stratum, row
             and column. A DataFrame of counts keeps its labels. Two columns, as in
-            `crosstab(data.smoke, data.low)`, are counted against each other.
+            `crosstab(data.smoke, data.low)`, are counted against each other; `freq` and `strata`
+            are then columns too.
         row: The column whose levels make the rows, such as the exposure. "C(name)" takes its texts
             as they are, even if they look like mistyped numbers or differ only in letter case.
         col: The column whose levels make the columns, such as the outcome.
@@ -45,7 +46,8 @@ def crosstab(
     [8.25, 2.93, 0.48]
     """
     if col is None and _is_column(data) and _is_column(row):
-        data, row, col = _two_columns(data, row)
+        data, named = _from_columns({"row": data, "col": row, "freq": freq, "strata": strata})
+        return crosstab(data, **named)
     if row is None or col is None:
         is_named = any(name is not None for name in (row, col, freq, strata))
         if is_named or isinstance(data, str | os.PathLike | Mapping):
@@ -76,11 +78,19 @@ def _is_column(values: Any) -> bool:
     return isinstance(values, list) or len(getattr(values, "shape", ())) == 1
 
 
-def _two_columns(rows: Any, cols: Any) -> tuple[Data, str, str]:
-    row, col = (str(getattr(values, "name", None) or "") for values in (rows, cols))
-    if not row or not col or row == col:
-        row, col = "row", "col"
-    return {row: rows, col: cols}, row, col
+def _from_columns(given: dict[str, Any]) -> tuple[Data, dict[str, str]]:
+    """A table of the columns, and the name of each: its own, or else its role."""
+    columns = {role: values for role, values in given.items() if values is not None}
+    for role, values in columns.items():
+        if not _is_column(values):
+            raise LogitkitError(
+                f"The rows are given as a column of values, so {role} must be one too, not "
+                f"{kind_of(values)}. Or name them all, as in crosstab(data, row, col, {role}=...)."
+            )
+    names = {role: str(getattr(values, "name", None) or role) for role, values in columns.items()}
+    if len(set(names.values())) < len(names):
+        names = {role: role for role in columns}
+    return {names[role]: values for role, values in columns.items()}, names
 
 
 def _count(columns: list[str], has_freq: bool, source: Source) -> Counted:

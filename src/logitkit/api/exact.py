@@ -33,11 +33,11 @@ def exact(
     formula: str,
     data: Data,
     terms: str | Iterable[str] | None = None,
-    *,
     event: object = None,
     trials: str | None = None,
     freq: str | None = None,
     strata: str | None = None,
+    *,
     reference: Mapping[str, object] | None = None,
 ) -> ExactFit:
     """Exact tests, estimates and limits, which are valid in any sample, separated ones included.

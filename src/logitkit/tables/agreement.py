@@ -10,6 +10,7 @@ from scipy import special
 from logitkit.base.arrays import Matrix
 from logitkit.base.distributions import chi_square_p, critical_z, normal_p
 from logitkit.base.errors import LogitkitError
+from logitkit.base.mixed import MixedSeries
 from logitkit.base.options import check_choice
 from logitkit.base.words import Level, label, quote, quotes
 from logitkit.data.checks import is_yes_or_no
@@ -54,7 +55,8 @@ def kappa(table: Contingency, weights: Weights | None = None, *, level: float = 
     null_se = delta_se(chance, (by_margins - loss) / by_chance, n)
     z = estimate / null_se if null_se * np.sqrt(n) > NO_VARIATION else np.nan
     limits = {"lower": estimate - critical * ase, "upper": estimate + critical * ase}
-    return pd.Series({"estimate": estimate, "ase": ase, **limits, "z": z, "p": normal_p(z)})
+    result = {"estimate": estimate, "ase": ase, **limits, "z": z, "p": normal_p(z)}
+    return pd.Series(result, name=weights and f"{weights} weights{axis.assumed_order}")
 
 
 def symmetry(table: Contingency) -> pd.Series:
@@ -72,7 +74,7 @@ def symmetry(table: Contingency) -> pd.Series:
     if df == 1:
         fewer, more = sorted((above[0], below[0]))
         result["exact_p"] = min(1, 2 * special.betainc(more, fewer + 1, 0.5)) if more else 1
-    return pd.Series(result, dtype=float, name="McNemar" if df == 1 else "Bowker")
+    return MixedSeries(result, dtype=float, name="McNemar" if df == 1 else "Bowker")
 
 
 def squared(table: Contingency, purpose: str) -> tuple[Matrix, Axis]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from logitkit.base.arrays import Matrix
+from logitkit.base.mixed import MixedSeries
 from logitkit.base.options import check_level
 from logitkit.base.progress import progress
 from logitkit.estimate.resampling import check_count
@@ -21,7 +22,7 @@ from logitkit.tables.table import Contingency
 
 Result = TypeVar("Result")
 
-# It also bounds the memory that the network takes, at about half a gigabyte.
+# Since each arc is charged for, this also bounds the memory that the network takes.
 MOST_WORK = 300_000_000
 
 
@@ -48,7 +49,7 @@ def fisher(table: Contingency, *, level: float = 0.95, seed: int = 0) -> pd.Seri
     else:
         estimate = monte_carlo_p(*_once(table, seed, partial(simulate, observed, seed)), level)
         result, name = {"p": estimate["p"], **own, **estimate}, "Monte Carlo estimate"
-    return pd.Series(result, dtype=float, name=name)
+    return MixedSeries(result, dtype=float, name=name)
 
 
 def exact_p(observed: Matrix) -> float | None:

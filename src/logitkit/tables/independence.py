@@ -59,7 +59,7 @@ def trend(table: Contingency, event: object = None) -> pd.Series:
         observed, u, outcome, dose = observed.T, v, used.row, used.col
     chosen = outcome.chosen(event, "event")
     z = np.sqrt(table.n) * correlation(observed / table.n, u, np.eye(2)[chosen])[0]
-    name = f"the share of {outcome.at(chosen)} along {dose.name}"
+    name = f"the share of {outcome.at(chosen)} along {dose.name}{dose.assumed_order}"
     return pd.Series({"z": z, "p": normal_p(z)}, name=name)
 
 

@@ -23,6 +23,8 @@ USAGE = (
 )
 # The checks of text see the rows in miniature: each level once, and about this many in proportion.
 MINIATURE = 100_000
+# Counts typed into named columns have no more rows than this without naming them too.
+MOST_UNNAMED = 20
 
 
 def from_tally(tally: Tally, trusted: Collection[str] = ()) -> Contingency:
@@ -70,6 +72,11 @@ def from_counts(given: Any) -> Contingency:
         raise LogitkitError(f"The table is not a rectangle of numbers. {USAGE}") from None
     if counts.ndim not in (2, 3) or not counts.size:
         raise LogitkitError(f"A table cannot have the shape {counts.shape}. {USAGE}")
+    if _looks_like_rows(given):
+        raise LogitkitError(
+            f"The table has named columns and {len(counts):,} unnamed rows, so it looks like data "
+            f"and not counts. {USAGE} If they are counts, pass table.to_numpy()."
+        )
     sides = SIDES[-counts.ndim :]
     check_size(sides, counts.shape)
     if isinstance(given, pd.DataFrame):
@@ -78,6 +85,14 @@ def from_counts(given: Any) -> Contingency:
         axes = list(map(_numbered, sides, counts.shape))
     _check_counts(counts, axes)
     return _table(counts, axes)
+
+
+def _looks_like_rows(given: Any) -> bool:
+    index = getattr(given, "index", None)
+    if isinstance(index, pd.Index) and (index.name is not None or index.dtype.kind != "i"):
+        return False
+    has_names = any(isinstance(name, str) for name in getattr(given, "columns", ()))
+    return has_names and len(given) > MOST_UNNAMED
 
 
 def _table(counts: Array, axes: list[Axis]) -> Contingency:

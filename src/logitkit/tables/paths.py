@@ -124,7 +124,9 @@ class _Extension:
 
     def _paths(self, chosen: Integers) -> Paths:
         arcs, sizes = self._arcs[chosen], self._sizes[chosen]
-        path = np.arange(sizes.sum()) + np.repeat(self._first[chosen] + sizes - sizes.cumsum(), sizes)
+        path = np.arange(sizes.sum()) + np.repeat(
+            self._first[chosen] + sizes - sizes.cumsum(), sizes
+        )
         cost = self.stage.cost[arcs]
         # A key is its node's own key and then the cost.
         shift = self.scale.key(-self.stage.source[arcs], self.scale.whole(cost))
@@ -158,7 +160,9 @@ def _merge(keys: Integers, probability: Vector, scale: _Scale) -> _Front:
     order = np.argsort(keys)
     keys = keys[order]
     node = keys // (scale.goal + 1)
-    firsts = np.flatnonzero((np.diff(keys, prepend=0) > scale.gap) | (np.diff(node, prepend=-1) > 0))
+    firsts = np.flatnonzero(
+        (np.diff(keys, prepend=0) > scale.gap) | (np.diff(node, prepend=-1) > 0)
+    )
     probability = np.add.reduceat(probability[order], firsts)
     # One running sum over all the nodes would drown the small tails.
     tails = pd.Series(probability[::-1]).groupby(node[firsts[::-1]], sort=False).cumsum()

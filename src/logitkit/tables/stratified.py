@@ -6,6 +6,7 @@ import pandas as pd
 from logitkit.base.arrays import Array, Matrix, Vector
 from logitkit.base.distributions import chi_square_p, critical_z
 from logitkit.base.errors import LogitkitError
+from logitkit.base.mixed import MixedSeries
 from logitkit.base.progress import tracked
 from logitkit.base.words import quote
 from logitkit.tables.cells import quotient, under_independence
@@ -76,7 +77,7 @@ def common_odds_ratio(
     statistic = _breslow_day(a, b, c, d, estimate) if df and 0 < estimate < np.inf else np.nan
     result = {"estimate": estimate, "lower": lower, "upper": upper, "breslow_day": statistic}
     result |= {"breslow_day_df": df, "breslow_day_p": chi_square_p(statistic, df)}
-    return pd.Series(result, name=f"odds of {comparison(table)}")
+    return MixedSeries(result, name=f"odds of {comparison(table)}")
 
 
 def _breslow_day(a: Vector, b: Vector, c: Vector, d: Vector, ratio: float) -> float:

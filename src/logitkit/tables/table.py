@@ -11,7 +11,7 @@ import pandas as pd
 
 from logitkit.base.arrays import Array, Integers, Mask, Matrix, Vector
 from logitkit.base.errors import LogitkitError
-from logitkit.base.words import Level, label, quote
+from logitkit.base.words import Level, label, quote, quotes
 from logitkit.data.checks import positive_level, require_level
 
 MOST_CELLS = 10_000_000
@@ -45,6 +45,11 @@ class Axis:
     def is_ordered(self) -> bool:
         """Whether the order of the levels means something. That of the alphabet does not."""
         return self.is_numeric or bool(self.order) or len(self) <= 2
+
+    @property
+    def assumed_order(self) -> str:
+        """What to add to the name of a result that had only the alphabet to go by."""
+        return "" if self.is_ordered else f", in the order {quotes(self.levels)}"
 
     @property
     def scores(self) -> Vector:

@@ -112,14 +112,17 @@ def association(table: Contingency, level: float, *, in_full: bool) -> Contents:
     names = NOMINAL | (ORDINAL if suits.is_ordinal(table) else {})
     brief = ("phi",) if suits.is_fourfold(table) else BRIEF
     keys = [key for key in names if in_full or key in brief]
-    found = measures(table, level=level).loc[keys].rename(names)
+    found = measures(table, level=level).loc[keys]
+    if not suits.is_fourfold(table):
+        # Chance alone lifts these above 0, so their limits would suggest an association.
+        found.loc[found.index.isin(["phi", "contingency", "cramers_v"]), "ase":] = np.nan
     unordered = [axis.name for axis in (table.row, table.col) if not axis.is_ordered]
     notes = [
         f"The levels of {' and '.join(unordered)} are in alphabetical order, so what depends on "
         "order is left out. To give an order, use numbers or a categorical column."
     ] * bool(unordered)
     notes += ["The sign is that of the table as shown."] * suits.is_fourfold(table)
-    return [_estimates(found, level), *map(Note, notes)]
+    return [_estimates(found.rename(names), level), *map(Note, notes)]
 
 
 def agreement(table: Contingency, level: float) -> Contents:
