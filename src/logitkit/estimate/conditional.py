@@ -10,6 +10,7 @@ from logitkit.base.arrays import Vector
 from logitkit.base.errors import LogitkitError
 from logitkit.base.options import Options
 from logitkit.base.words import quote, quotes
+from logitkit.design.layout import Term
 from logitkit.design.matched import MatchedSpec, Sets, arrange
 from logitkit.design.sample import Sample
 from logitkit.design.spec import Spec
@@ -46,6 +47,10 @@ class ConditionalModel(EventModel):
     def n_uninformative(self) -> int:
         """The number of sets with only cases or only controls, which add nothing."""
         return sum(sets.n for sets in self.sets if not sets.is_informative)
+
+    def is_matched_on(self, term: Term) -> bool:
+        """Whether the term is constant within every informative set."""
+        return {self.spec.names[j] for j in term.columns} <= set(self.constant)
 
     @property
     def cluster(self) -> None:

@@ -17,7 +17,7 @@ from logitkit.estimate.multilevel import NominalModel, OrdinalModel
 from logitkit.present import numbers
 from logitkit.present.document import Column, Document, Note, Section, Table, names_column, section
 from logitkit.present.sections import reading, undetermined
-from logitkit.stats.paper_table import is_matched_on, ratio_table
+from logitkit.stats.paper_table import ratio_table
 
 LEVEL = "logitkit.level"
 PRODUCTS = "logitkit.products"
@@ -63,7 +63,7 @@ def table(
     result = ratio_table(fit, curves, crude=bool(crude), ci=ci, units=units, level=level)
     remarks = {name: text.removeprefix(f"{name}: ") for name, (_, text) in readings.items()}
     if isinstance(fit, ConditionalModel):
-        fixed = (t.name for t in fit.spec.terms if is_matched_on(fit, t))
+        fixed = (t.name for t in fit.spec.terms if fit.is_matched_on(t))
         remarks |= dict.fromkeys(fixed, "Constant within sets: the matching adjusts for it.")
     if any(remarks.values()):
         result["note"] = [remarks[name] for name in result.index.get_level_values("variable")]

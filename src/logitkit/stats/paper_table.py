@@ -66,7 +66,8 @@ def ratio_table(
             cells = np.array([fit.counts.outcomes], dtype=float)
         names = [CURVE] if is_curve else _row_names(fit, term, has_levels, units)
         cells = np.broadcast_to(cells, (len(names), len(fit.counts.outcomes)))
-        sides = {} if is_matched_on(fit, term) else {"": adjusted}
+        is_matched = isinstance(fit, ConditionalModel) and fit.is_matched_on(term)
+        sides = {} if is_matched else {"": adjusted}
         if crude and is_main and sides:
             sides["crude_"] = alone(frozenset(term.predictors[0].expression.columns))
         tests = {prefix: _curve(side[0], term, ci) for prefix, side in sides.items() if is_curve}
@@ -103,12 +104,6 @@ def _count_columns(fit: Model, cells: Matrix, equation: int) -> dict[str, Array]
     if isinstance(fit, OrdinalModel) and not fit.nonproportional:
         return {f"n_{label(own)}": cells[:, j] for j, own in enumerate(fit.levels)} | {"n": n}
     return {"events": cells[:, equation + 1 :].sum(axis=1), "n": n}
-
-
-def is_matched_on(fit: Model, term: Term) -> bool:
-    """Whether the term is constant within every informative set."""
-    names = {fit.spec.names[j] for j in term.columns}
-    return isinstance(fit, ConditionalModel) and names <= set(fit.constant)
 
 
 def _term_counts(fit: Model) -> list[Matrix]:

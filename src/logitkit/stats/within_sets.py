@@ -1,10 +1,14 @@
 """Predictive power within matched sets."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from logitkit.base.arrays import Vector
+from logitkit.design.spec import Spec
 from logitkit.estimate.conditional import ConditionalModel
+from logitkit.estimate.fit import fit_like
 from logitkit.estimate.model import remember
 from logitkit.likelihoods.conditional import Conditional
 from logitkit.metrics.association import Pairs
@@ -33,6 +37,14 @@ def r2(fit: ConditionalModel) -> pd.Series:
     values |= {"ols": 1 - errors / total, "tjur": 1 - products / total}
     values["model"] = 2 * values["tjur"] - values["ols"]
     return pd.Series({name: values[name] for name in ORDER if name in values}, name="r2")
+
+
+def submodel_r2(fit: ConditionalModel, spec: Spec, measure: str) -> float:
+    """The measure for some of the fit's terms. It is 0 if none of them varies within a set."""
+    terms = (term for term in fit.spec.terms if term.name in {own.name for own in spec.terms})
+    if all(map(fit.is_matched_on, terms)):
+        return 0.0
+    return float(r2(fit_like(fit, replace(spec, roles=fit.spec.roles), fit.sample))[measure])
 
 
 def association(fit: ConditionalModel) -> pd.Series:
