@@ -209,3 +209,12 @@ def test_parquet_without_pyarrow_gives_the_install_line(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(lk.LogitkitError, match=r'pip install "logitkit\[parquet\]"'):
         lk.read(tmp_path / "a.parquet")
+
+
+@pytest.mark.parametrize("kind", [pl.String, pl.Categorical])
+@pytest.mark.parametrize("last", ["a", "late", None])
+def test_a_long_polars_column_keeps_a_level_that_comes_late(kind, last):
+    texts = ["b", "a"] * 3000 + [last]
+    factor = open_source(pl.DataFrame({"x": texts}, {"x": kind})).frame(["x"])["x"]
+    assert factor.levels == tuple(sorted(set(texts) - {None}))
+    assert [(*factor.levels, None)[code] for code in factor.codes] == texts

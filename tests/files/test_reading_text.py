@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import logitkit as lk
+from logitkit.data import decoding
 from logitkit.data.source import open_source
 
 CLEAN = "died,dose,site\n0,1.5,Genève\n1,2.25,None\n0,-3,Lyon\n1,4,Genève\n1,0.5,Lyon\n0,12,None\n"
@@ -251,3 +252,43 @@ def test_any_text_is_read_or_refused(tmp_path_factory, text):
         assert "any.csv" in str(error)
     else:
         assert len(table) == open_source(path).n <= len(text.splitlines())
+
+
+@pytest.fixture
+def small_pieces(monkeypatch):
+    monkeypatch.setattr(decoding, "LARGEST_PIECE", 999)
+
+
+@pytest.mark.usefixtures("small_pieces")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_pieces_give_the_whole_table(saved, encoding, end):
+    n = 1500
+    table = pd.DataFrame({"y": np.arange(n) % 2, "late": np.arange(n), "note": 'a, "b"\nc'})
+    table = table.astype({"late": str}).assign(gap=np.arange(n) * 1.0, site="Lyon")
+    table.loc[1200, ["late", "gap", "site"]] = "<5", np.nan, "Genève"
+    text = table.to_csv(index=False, lineterminator="\n").replace("\n1,701,", "\n,,,,\n1,701,")
+    assert lk.read(saved(text.replace("\n", end).encode(encoding))).equals(table)
+
+
+@pytest.mark.usefixtures("small_pieces")
+@pytest.mark.parametrize(
+    ("row", "words"), [("1,2,3,4", "4 fields"), ("1,2", "2 fields"), ('1,"2,3', "a quote")]
+)
+def test_damage_in_a_late_piece_is_refused_by_line(saved, row, words):
+    text = "Trial 7\ny,x,z\n" + "0,1,2\n" * 900 + row + "\n" + "1,3,4\n" * 900
+    with pytest.raises(lk.LogitkitError, match=f"line 903 .* {words}"):
+        open_source(saved(text))
+
+
+@pytest.mark.usefixtures("small_pieces")
+def test_short_rows_are_judged_over_all_pieces(saved):
+    text = "y,x,z\n" + ("0,1,2\n" * 500 + "1,3\n") * 2 + "0,1,2\n" * 500
+    assert "2 rows ended early" in notes(lk.read(saved(text)))
+    with pytest.raises(lk.LogitkitError, match="line 502 has 2 fields"):
+        lk.read(saved(text + "0,1,\n"))
+
+
+def test_a_damaged_archive_is_refused(saved):
+    with pytest.raises(lk.LogitkitError, match="does not unpack"):
+        lk.read(saved(gzip.compress(CLEAN.encode())[:-12], "a.csv.gz"))

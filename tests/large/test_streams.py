@@ -233,3 +233,49 @@ def test_a_small_dask_table_still_gives_results_by_row():
     pd.testing.assert_frame_equal(fit.influence(), held.influence())
     pd.testing.assert_frame_equal(fit.predict(table), held.predict())
     agree(*(lk.conditional("y ~ x", data, strata="site").coef for data in (table, DATA)))
+
+
+def _with_totals(text):
+    return text + f"{DATA['y'].sum()},{DATA['dose'].sum()},Total\n"
+
+
+DECORATED = {
+    "footnotes": lambda text: "Trial 7\n\n" + text + "\nSource: the registry\nIn mg,,\n",
+    "totals": _with_totals,
+    "totals and a footnote": lambda text: _with_totals(text) + "\nSource: the registry",
+    "trailing separators": lambda text: text.replace("\n", ",\r\n"),
+    "a late accent": lambda text: text.replace("Z", "Genève"),
+}
+
+
+@pytest.mark.parametrize("name", DECORATED)
+def test_a_stream_is_read_as_a_file_in_memory_is(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(decoding, "LARGEST_PIECE", 2**11)
+    data, path = DATA[["y", "dose", "arm"]], tmp_path / "d.csv"
+    path.write_bytes(
+        DECORATED[name](data.to_csv(index=False, lineterminator="\n")).encode("cp1252")
+    )
+    held = lk.logistic("y ~ .", path)
+    monkeypatch.setenv(budget.SETTING, "0")
+    streamed = lk.logistic("y ~ .", path)
+    agree_in_all(streamed, held)
+    agree(streamed.loglik, lk.logistic("y ~ .", data).loglik)
+    assert (streamed.n, streamed.n_dropped) == (len(data), 0)
+    assert sorted(streamed.counts.notes) == sorted(held.counts.notes)
+
+
+@pytest.mark.parametrize("elsewhere", ["folder", "glob", "dask"], indirect=True)
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_declared_orders_of_levels_are_kept(elsewhere, is_sorted):
+    """Sorted by grade, no part has every level."""
+    data = DATA.assign(
+        grade=pd.Categorical.from_codes(DATA["grade"], ["low", "mid", "high"], ordered=True),
+        arm=pd.Categorical(DATA["arm"], ["c", "unused", "Z", "a", "b"]),
+    )
+    data = data.sort_values("grade", ignore_index=True) if is_sorted else data
+    streamed = lk.ordinal("grade ~ x + arm", elsewhere(data))
+    names = ["low|mid", "mid|high", "x", "arm[T.Z]", "arm[T.a]", "arm[T.b]"]
+    assert sorted(streamed.coef.index) == sorted(names)
+    agree_in_all(streamed, lk.ordinal("grade ~ x + arm", data))
+    counts = lk.crosstab(elsewhere(data), "grade", "arm").counts
+    assert (list(counts.index), list(counts)) == (["low", "mid", "high"], ["c", "Z", "a", "b"])

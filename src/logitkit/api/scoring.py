@@ -19,6 +19,7 @@ from logitkit.base.words import kind_of, label, quote
 from logitkit.data.source import Source
 from logitkit.data.stored import Mark, ReadOptions
 from logitkit.data.streams import Filtered, StreamedSource
+from logitkit.estimate.conditional import ConditionalModel
 from logitkit.present.spreadsheet import check_table_output, write_csv, write_tables
 
 
@@ -57,6 +58,11 @@ def predict_file(
     """
     is_saved = isinstance(model, str | os.PathLike)
     fit = load(model) if is_saved else model
+    if isinstance(fit, ConditionalModel):
+        raise LogitkitError(
+            "A conditional model cannot predict, since the sets' own intercepts are not "
+            "estimated. Use lk.load() for its estimates."
+        )
     if not hasattr(fit, "predict") or not hasattr(fit, "inputs"):
         raise LogitkitError(
             f"model cannot be {kind_of(fit)}. Give a fit that predicts, or its saved file."

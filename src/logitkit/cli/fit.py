@@ -112,10 +112,8 @@ def _check_outputs(file: Path, report: Path | None, save: Path | None, model: Mo
 
         check_destination(report, [file])
     if save is not None:
-        if model.model in ("conditional", "exact"):
-            raise LogitkitError(
-                f"A {model.model} fit cannot predict, so it is not saved. Leave --save out."
-            )
+        if model.model == "exact":
+            raise LogitkitError("An exact fit cannot be saved. Leave --save out.")
         if check_output(save, [file]) == (report and check_output(report)):
             raise LogitkitError("--save and --report name the same file. Give each its own.")
 

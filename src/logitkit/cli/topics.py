@@ -41,8 +41,9 @@ def chosen(fit: Any, topics: tuple[Topic, ...]) -> list[str]:
 def topic_sections(
     fit: Any, topics: tuple[Topic, ...], options: dict[str, Any]
 ) -> Iterator["Section"]:
+    from logitkit.estimate.conditional import ConditionalModel
     from logitkit.estimate.multilevel import MultilevelModel, OrdinalModel
-    from logitkit.present import diagnostics, inference, paper
+    from logitkit.present import conditional, diagnostics, inference, paper
     from logitkit.present.document import left_out, section
     from logitkit.present.multilevel import checks
 
@@ -68,6 +69,8 @@ def topic_sections(
     if isinstance(fit, OrdinalModel):
         builders["association"] = lambda: checks.association_section(fit)
         builders["proportional_odds_test"] = lambda: checks.check_slopes(fit, level).section
+    if isinstance(fit, ConditionalModel):
+        builders["association"] = lambda: conditional.association_section(fit)
     for topic in chosen(fit, topics):
         try:
             yield builders[topic]()

@@ -11,6 +11,9 @@ from logitkit.base.errors import LogitkitError
 from logitkit.data.columns import clean_text, is_ordered
 from logitkit.data.stored import ReadOptions, Stored
 
+# These are read sooner than threads start.
+FEW_ROWS = 5000
+
 
 def require_pyarrow() -> Any:
     try:
@@ -40,13 +43,17 @@ def open_arrow(where: Path | list[str], kind: str, options: ReadOptions) -> Arro
         is_one = isinstance(where, Path) and where.is_file()
         files = dataset.dataset(where, format=kind, partitioning=None if is_one else "hive")
         keys = [key for key in files.schema.names if not key.startswith("__index_level_")]
-        return ArrowFiles(files, keys, files.count_rows(), kind)
+        # Each Parquet file keeps the footer that is read here, which a scan would read again.
+        counts = (part.metadata.num_rows for part in files.get_fragments())
+        return ArrowFiles(
+            files, keys, sum(counts) if kind == "parquet" else files.count_rows(), kind
+        )
 
 
 def read_arrow(files: ArrowFiles) -> Stored:
     def table(keys: list[str]) -> Any:
         with _undamaged(files.kind):
-            return files.dataset.to_table(columns=keys)
+            return files.dataset.to_table(columns=keys, use_threads=files.n > FEW_ROWS)
 
     return stored_arrow(files.keys, files.n, table)
 

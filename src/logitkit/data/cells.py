@@ -68,6 +68,8 @@ def _value(match: re.Match[str], mark: Mark) -> float:
 
 
 def is_number(text: str) -> bool:
+    if text[:1].isalpha() and text[0] not in "iIｉＩ":  # the quick way out, unless it is Inf
+        return False
     return _match(text, ".") is not None or _match(text, ",") is not None
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from logitkit.base.arrays import Array
 from logitkit.base.errors import LogitkitError
 from logitkit.base.words import Level, label, quote
-from logitkit.data.distinct import factorize
+from logitkit.data.distinct import factorize, factorize_polars
 from logitkit.rows.frame import Column, Factor
 
 BOOLEANS = (False, True)
@@ -69,7 +69,7 @@ def _would_round(series: pd.Series) -> bool:
 
 
 def from_narwhals(name: str, series: Any) -> Column:
-    """A column of polars or a like library, without needing pyarrow."""
+    """A column of polars, without needing pyarrow."""
     import narwhals.stable.v2 as nw
 
     dtype = series.dtype
@@ -82,12 +82,8 @@ def from_narwhals(name: str, series: Any) -> Column:
     if dtype not in (nw.String, nw.Categorical, nw.Enum):
         return from_values(name, series.to_list())
     # A polars Categorical lists its levels as they appear, which is no order at all.
-    ordered = dtype == nw.Enum
-    levels = list(dtype.categories) if ordered else series.unique().drop_nulls().to_list()
-    coded = series if ordered else series.cast(nw.Enum(levels))
-    codes = nw.from_native(coded.to_native().to_physical(), series_only=True).cast(nw.Int32)
-    codes = codes.fill_null(-1).to_numpy().copy()
-    return tidy(codes, levels, declared=dtype != nw.String, sort=not ordered)
+    codes, levels = factorize_polars(series.to_native())
+    return tidy(codes, levels, declared=dtype != nw.String, sort=dtype != nw.Enum)
 
 
 def tidy(

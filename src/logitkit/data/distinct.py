@@ -22,6 +22,27 @@ def factorize(series: pd.Series) -> tuple[Integers, Any]:
     return pd.factorize(series)
 
 
+def factorize_polars(series: Any) -> tuple[Integers, list[str]]:
+    """Of text, a Categorical or an Enum, whose own levels come back in their order."""
+    import polars as pl
+
+    if series.dtype != pl.Enum:
+        if len(series) <= HEAD:
+            codes, texts = pd.factorize(np.array(series.to_list(), dtype=object))
+            return codes, texts.tolist()
+        # The first rows mostly show every level, which saves hashing the rest twice.
+        for rows in (series[:HEAD], series):
+            levels = rows.unique().drop_nulls().to_list()
+            coded = series.cast(pl.Enum(levels), strict=False)
+            if coded.null_count() == series.null_count():
+                break
+        series = coded
+    levels = series.dtype.categories.to_list()
+    physical = series.to_physical()
+    codes = (physical.cast(pl.Int32).fill_null(-1) if series.null_count() else physical).to_numpy()
+    return codes.astype(np.min_scalar_type(-len(levels) - 1)), levels
+
+
 def _arrow_texts(series: pd.Series) -> tuple[Integers, Any]:
     """Arrow's own codes, which pandas would widen and copy twice."""
     import pyarrow as pa

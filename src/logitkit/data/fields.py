@@ -64,9 +64,10 @@ def starts_with(text: bytes, layout: Layout, *ranges: bytes) -> bool:
 def _already_even(text: bytes, layout: Layout) -> EvenRows | None:
     """The rows as they are, if that is plain to see. Threads can share this: it is all NumPy."""
     codes, mark, width = np.frombuffer(text, np.uint8), ord(layout.delimiter), len(layout.header)
-    is_mark, ends = codes == mark, np.flatnonzero(codes == LINE_END)
+    is_mark, ends = _packed(codes == mark, len(codes)), np.flatnonzero(codes == LINE_END)
     is_padded = b" " in text and bool(
-        (is_mark[:-1] & (codes[1:] == SPACE)).any() or (_after(codes, ends) == SPACE).any()
+        (is_mark & _packed(codes[1:] == SPACE, len(codes))).any()
+        or (_after(codes, ends) == SPACE).any()
     )
     if (is_padded and mark == SPACE) or _has_empty_row(text, codes, ends, mark):
         return None
@@ -89,10 +90,15 @@ def _already_even(text: bytes, layout: Layout) -> EvenRows | None:
     return EvenRows(text, len(marks), is_padded) if is_even else None
 
 
-def _counts_before(mask: Mask, positions: Integers) -> Integers:
-    """As `mask.cumsum()` just before each position, but counted 64 at a time."""
-    bits = np.packbits(mask, bitorder="little")
-    words = np.concatenate([bits, np.zeros(-len(bits) % 8, np.uint8)]).view("<u8")
+def _packed(mask: Mask, length: int) -> Array:
+    """As bits, 64 to a word."""
+    words, bits = np.zeros(length // 64 + 1, "<u8"), np.packbits(mask, bitorder="little")
+    words.view(np.uint8)[: len(bits)] = bits
+    return words
+
+
+def _counts_before(words: Array, positions: Integers) -> Integers:
+    """How many bits are set before each position."""
     word, bit = positions >> 6, (positions & 63).astype(np.uint64)
     return np.bitwise_count(words).cumsum(dtype=int)[word] - np.bitwise_count(words[word] >> bit)
 

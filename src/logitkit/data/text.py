@@ -2,8 +2,9 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from functools import partial
-from itertools import chain
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,9 +23,10 @@ Result = TypeVar("Result")
 
 
 def read_text(path: Path, options: ReadOptions) -> Stored:
-    pieces = list(read_pieces(path, options))
-    layout = find_layout(pieces[0].text, options)
-    stored = read_rows(list(data_pieces(pieces.__iter__, layout)), layout)
+    # Each copy of a tee starts at the first piece, and threads check one while the next is read.
+    pieces = tee(read_pieces(path, options), 1)[0]
+    layout = find_layout(next(copy(pieces)).text, options)
+    stored = read_rows(data_pieces(partial(copy, pieces), layout), layout)
     return stored.only(filled_columns([stored], layout))
 
 
@@ -57,10 +59,10 @@ def _without_foot(last: Piece, earlier: Iterable[Piece], layout: Layout) -> Piec
     return last._replace(text=last.text[: starts[n]], notes=(*last.notes, *notes))
 
 
-def read_rows(pieces: Sequence[Piece], layout: Layout) -> Stored:
+def read_rows(pieces: Iterable[Piece], layout: Layout) -> Stored:
     """Every row is checked now; a column is parsed when it is asked for."""
-    parts = _each(partial(even_rows, layout=layout), pieces)
-    notes = (*pieces[-1].notes, *short_rows(pieces, parts, layout))
+    seen, parts = zip(*_each(lambda piece: (piece, even_rows(piece, layout)), pieces), strict=True)
+    notes = (*seen[-1].notes, *short_rows(seen, parts, layout))
     fetch = partial(_columns, [part for part in parts if part.n] or parts[:1], layout)
     n = sum(part.n for part in parts)
     return Stored(column_names(layout.header), n, fetch, notes, False, layout.decimal)
@@ -76,8 +78,11 @@ def filled_columns(parts: Iterable[Stored], layout: Layout) -> list[int]:
     return [j for j in range(len(layout.header)) if j not in empty]
 
 
-def _each(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
-    return list(in_threads(work, tasks) if len(tasks) > 1 else map(work, tasks))
+def _each(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+    """In threads, if there is more than one task."""
+    rest = iter(tasks)
+    first = list(islice(rest, 2))
+    return list(in_threads(work, chain(first, rest)) if first[1:] else map(work, first))
 
 
 def _columns(
