@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from logitkit.data.columns import clean_text
 from logitkit.data.source import Source, open_source
 from logitkit.design.complete import Kept, with_weight
 from logitkit.design.expressions import column
-from logitkit.design.formula import Formula
+from logitkit.design.formula import Formula, right_side
 from logitkit.design.layout import Predictor
 from logitkit.design.response import ResponseCoder, Roles
 from logitkit.design.sample import Sample, row_arrays
@@ -24,6 +24,7 @@ from logitkit.rows.block import Block
 from logitkit.rows.matrix import DesignMatrix
 from logitkit.rows.memory import MOST_ROWS, MemoryRows, block_slices
 from logitkit.rows.protocol import Rows
+from logitkit.rows.threads import in_threads
 
 # An X with more cells than this is watched for edits and not copied.
 MOST_COPIED_CELLS = 2_000_000
@@ -47,17 +48,15 @@ def prepare_arrays(
         )
     is_view = matrix.size > MOST_COPIED_CELLS and (matrix.flags.forc or matrix.strides[1] == 8)
     matrix = matrix if is_view else matrix.copy(order="K")
-    names = column_names(matrix.shape[1])
-    terms = tuple((column(name),) for name in names)
-    text = "y ~ " + " + ".join(["1" if intercept else "0", *names][intercept and bool(names) :])
-    formula = Formula(text, column("y"), intercept, terms, given=_given_names(x))
+    formula, predictors = _formula(matrix.shape[1], intercept, _given_names(x))
+    names = formula.variables
 
     needed = others.frame(vectors)
     frame = needed.assign(dict(zip(names, matrix.T, strict=True)))
     cuts = block_slices(len(matrix), len(names))
-    stamps = MemoryRows[slice](cuts, len(matrix)).each(lambda rows: _stamp(matrix[rows]))
+    stamps = [*in_threads(_stamp, (matrix[rows] for rows in cuts))] if is_view else []
     # A stamp is finite only if its rows are, which spares a search of every cell.
-    needed = needed if np.isfinite(stamps).all() else frame
+    needed = needed if np.isfinite(stamps if is_view else matrix).all() else frame
     kept = Kept(frame, others.index if labels is None else labels)
     kept = with_weight(kept, formula, roles, needed)
     if kept.positions is not None:
@@ -76,11 +75,23 @@ def prepare_arrays(
         )
         for rows in cuts
     ]
-    predictors = {term.text: Predictor(term) for (term,) in terms}
     spec = Spec(formula, response, roles, predictors, "reference", {})
     rows = MemoryRows[Block](blocks, len(matrix))
     watch = partial(_watch, dict(zip(map(id, blocks), stamps, strict=True))) if is_view else None
     return spec, Sample(kept, rows, rows, watch=watch)
+
+
+@lru_cache(maxsize=16)
+def _formula(
+    width: int, intercept: bool, given: tuple[str, ...]
+) -> tuple[Formula, dict[str, Predictor]]:
+    """Always the same objects, so that repeated small fits find their layout ready."""
+    names = column_names(width)
+    terms = tuple((column(name),) for name in names)
+    formula = Formula(
+        f"y ~ {right_side(terms, intercept)}", column("y"), intercept, terms, (), given
+    )
+    return formula, {term.text: Predictor(term) for (term,) in terms}
 
 
 def _given_names(x: Any) -> tuple[str, ...]:

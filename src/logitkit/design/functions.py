@@ -75,17 +75,24 @@ def learn(name: str, x: Vector, counts: Vector | None, options: Mapping[str, Any
         return {"knots": _harrell_knots(x, options.get("knots", 5))}
     if name == "poly" and len(np.unique(x)) <= options.get("degree", 1):
         raise ValueError("the degree must be less than the number of different values")
-    if name == "bs" and options.keys() <= {"df", "knots", "degree", "include_intercept"}:
-        # formulaic computes the whole basis as it learns, but needs only these quantiles.
-        inner = (
-            (options.get("df") or 0)
-            - options.get("degree", 3)
-            - bool(options.get("include_intercept"))
-        )
-        x = np.quantile(x, np.linspace(0, 1, max(inner, 0) + 2))
     state: dict[str, Any] = {}
-    _formulaic(name)(x, **options, _state=state)
+    _formulaic(name)(_stand_in(name, x, options), **options, _state=state)
+    if name == "cr" and options.get("constraints") == "center":
+        free = transform(name, x, options, {**state, "constraints": None})
+        state["constraints"] = free.mean(axis=0)[None]
     return state
+
+
+def _stand_in(name: str, x: Vector, options: Mapping[str, Any]) -> Vector:
+    """A few values that give a spline the knots of x: formulaic forms a basis as it learns."""
+    df = options.get("df") or 0
+    if name == "bs" and options.keys() <= {"df", "knots", "degree", "include_intercept"}:
+        inner = df - options.get("degree", 3) - bool(options.get("include_intercept"))
+    elif name == "cr" and options.keys() <= {"df", "knots", "constraints"}:
+        x, inner = np.unique(x), df - 2 + (options.get("constraints") is not None)
+    else:
+        return x
+    return np.quantile(x, np.linspace(0, 1, max(inner, 0) + 2))
 
 
 def transform(name: str, x: Vector, options: Mapping[str, Any], state: Any) -> Array:

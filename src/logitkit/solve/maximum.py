@@ -16,8 +16,8 @@ from logitkit.solve.warm import Start, warm_start
 
 # A search for separation costs about as much as this many Newton steps.
 PATIENCE = 10
-# From a warm start, a fit that has a maximum seldom needs more than these.
-WARM_PATIENCE = 4
+# From a warm start, a fit that has a maximum closes in quickly after these.
+WARM_PATIENCE = 3
 # With more inflation the Newton step is too inexact to prove that a maximum exists.
 TRUSTED_INFLATION = 1e9
 # With more, standard errors have under four digits, and the search may have missed a row.
@@ -69,8 +69,8 @@ def supremum(
     first = warm_start(objective, sample, free) if start is None else Start(start)
     if exists:
         return finished(maximise(objective, first.theta, free, tolerance=first.tolerance), free)
-    steps = WARM_PATIENCE if first.is_warm else PATIENCE
-    tried = maximise(objective, first.theta, free, tolerance=first.tolerance, most_steps=steps)
+    patience = WARM_PATIENCE if first.is_warm else PATIENCE
+    tried = maximise(objective, first.theta, free, tolerance=first.tolerance, patience=patience)
     if _proves_overlap(tried, free) or not np.isfinite(tried.totals.loglik):
         return finished(tried, free)
 
@@ -80,8 +80,10 @@ def supremum(
         if _proves_overlap(solution, within):
             return finished(solution, within, limit)
     limit = find_limit(objective, constraints)
-    # After a long chase of a separating direction, the first point is the safer start.
-    solution, within = _resume(objective, first.theta if limit else tried.theta, free, limit)
+    solution, within = _resume(objective, tried.theta, free, limit, PATIENCE if limit else 1000)
+    if limit and not solution.converged:
+        # A long chase of a separating direction can leave the other rows far out.
+        solution, within = _resume(objective, first.theta, free, limit)
     if constraints is None and inflation(solution.totals.information, within) > MOST_INFLATION:
         solution = replace(solution, converged=False)
     return finished(solution, within, limit)

@@ -1,6 +1,7 @@
 """Newton's method for a concave objective. It knows no link, family or formula."""
 
 from dataclasses import dataclass
+from itertools import count
 from typing import Protocol
 
 import numpy as np
@@ -22,6 +23,10 @@ SLACK = 1e-11
 MOST_STEPS = 200
 MOST_CUTS = 60
 FASTEST_RATE = 1e-3
+# Near a maximum, each step leaves far less than this share of the decrement.
+QUICK = 0.1
+# Down an endless tail, each step divides the decrement by e, give or take this.
+STEADY = 0.1
 # A step that removes less than this share of every row's score proves that a maximum exists.
 SETTLED = 0.5
 
@@ -74,16 +79,19 @@ def maximise(
     *,
     tolerance: float = TOLERANCE,
     most_steps: int = MOST_STEPS,
+    patience: int | None = None,
     height_only: bool = False,
 ) -> Solution:
     """Climb from `theta`, along the columns of `free` if given.
 
+    With a `patience`, it stops at the steady pace that betrays separation, and after so many
+    steps it goes on only while it closes in quickly.
     With `height_only`, a top too flat to locate counts as reached: its height is all that is used.
     """
-    totals, previous = objective.totals(theta), np.inf
+    totals, previous, steady = objective.totals(theta), np.inf, 0
     if not np.isfinite(totals.loglik):
         return Solution(theta, np.zeros_like(theta), totals, totals.information, converged=False)
-    while True:
+    for steps in count():
         exact = invert(totals.information, free)
         inverse = _damped_inverse(totals.information, free) if exact is None else exact
         step = inverse @ totals.score
@@ -96,12 +104,18 @@ def maximise(
                 or objective.is_settled(theta, step)
             )
         )
-        if height_only and abs(decrement) < (FLAT if most_steps else NOISE):
+        if height_only and abs(decrement) < (FLAT if steps < most_steps else NOISE):
             converged = converged or bool(inverse.any())
-        ahead = None if converged or not most_steps else _climb(objective, theta, step, totals)
+        steady = steady + 1 if abs(decrement * np.e - previous) < STEADY * decrement else 0
+        is_doubtful = patience is not None and (
+            steady > 1 or (steps >= patience and not decrement < QUICK * previous)
+        )
+        is_over = converged or is_doubtful or steps == most_steps
+        ahead = None if is_over else _climb(objective, theta, step, totals)
         if ahead is None:
-            return Solution(theta, step, totals, inverse, converged)
-        (theta, totals), previous, most_steps = ahead, decrement, most_steps - 1
+            break
+        (theta, totals), previous = ahead, decrement
+    return Solution(theta, step, totals, inverse, converged)
 
 
 def _climb(
