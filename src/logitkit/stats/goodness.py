@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from logitkit.base.arrays import Array, Matrix, Vector
+from logitkit.base.arrays import Array, Integers, Matrix, Vector
 from logitkit.base.distributions import chi_square_p, normal_p
 from logitkit.base.errors import LogitkitError
 from logitkit.estimate.fit import fit_rows
@@ -15,8 +15,8 @@ from logitkit.likelihoods.binary import Binary
 from logitkit.likelihoods.protocol import CERTAIN
 from logitkit.metrics.groups import HosmerLemeshow, Rule, grouped_test
 from logitkit.rows.block import Block
+from logitkit.rows.matrix import Indicators
 from logitkit.rows.protocol import collect
-from logitkit.solve.aliasing import Basis
 from logitkit.stats.discrimination import Scored, predictions
 from logitkit.stats.influence import inverse_information, residuals
 
@@ -32,10 +32,11 @@ MOST_DRIFT = 0.5
 class Patterns(NamedTuple):
     """The distinct rows of the design, offset included, that are not predicted perfectly."""
 
-    keys: Array
     eta: Vector
     events: Vector
     trials: Vector
+    shared: Array
+    """The sorted keys of the patterns that several rows share. Those patterns come first."""
 
 
 def goodness_of_fit(fit: BinaryModel) -> pd.DataFrame:
@@ -122,12 +123,24 @@ def hosmer_lemeshow(fit: Scored, groups: int = 10, rule: Rule = "sas") -> Hosmer
 def covariate_patterns(fit: BinaryModel) -> Patterns:
     keys = collect(fit.sample.compact, pattern_keys)
     eta, events, trials = collect(fit.compact, _counts, fit.likelihood, fit.solution.theta)
-    order = np.flatnonzero(np.abs(eta) < CERTAIN / 2)
-    order = order[np.argsort(keys[order])]
-    keys = keys[order]
-    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
-    sums = (np.add.reduceat(part[order], starts) for part in (events, trials))
-    return Patterns(keys[starts], eta[order[starts]], *sums)
+    is_open = np.abs(eta) < CERTAIN / 2
+    ranked = np.sort(keys[is_open])
+    shared = np.unique(ranked[1:][ranked[1:] == ranked[:-1]])
+    rows, at = _find(shared, keys)
+    is_open[rows] = False
+    merged = np.zeros((3, len(shared)))
+    merged[0, at] = eta[rows]
+    merged[1:] = [np.bincount(at, part[rows], len(shared)) for part in (events, trials)]
+    eta, events, trials = map(np.append, merged, (eta[is_open], events[is_open], trials[is_open]))
+    return Patterns(eta, events, trials, shared)
+
+
+def _find(shared: Array, keys: Array) -> tuple[Integers, Integers]:
+    """The rows whose keys are among the shared ones, and where."""
+    at = np.searchsorted(shared, keys)
+    rows = np.flatnonzero(at < len(shared))
+    rows = rows[shared[at[rows]] == keys[rows]]
+    return rows, at[rows]
 
 
 def _check_testable(fit: Scored, subject: str, *, allow_dispersion: bool = False) -> None:
@@ -161,11 +174,10 @@ def _spreads(fit: BinaryModel, patterns: Patterns, p: Vector, q: Vector) -> Vect
 
     Each variance is less by g'Vg, where g is the statistic's expected slope in theta.
     """
-    _, eta, _, m = patterns
-    link, tilt = fit.likelihood.link, q - p
-    density_ratio = link.score(eta, 1.0) - link.score(eta, -1.0)  # f/pq
-    slopes = np.column_stack([tilt * density_ratio / m, tilt * link.density(eta)])
-    gradients = fit.sample.compact.sum(_gradients, fit.basis, patterns.keys, slopes)
+    m, tilt, shared = patterns.trials, q - p, patterns.shared
+    rows = fit.sample.compact.map(_weighted_by_pattern, shared, m[: len(shared)])
+    rows = fit.solution.limiting(rows.map(fit.basis.block), fit.likelihood)
+    gradients = rows.sum(_gradients, fit.likelihood, fit.solution.theta)
     explained = np.einsum("ij,ij->j", gradients, inverse_information(fit) @ gradients)
     with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
         totals = np.array([(2 - 2 / m + tilt**2 / (m * p * q)).sum(), (m * p * q) @ tilt**2])
@@ -174,15 +186,27 @@ def _spreads(fit: BinaryModel, patterns: Patterns, p: Vector, q: Vector) -> Vect
     return np.sqrt(np.where(is_defined, left, np.nan))
 
 
-def _gradients(block: Block, basis: Basis, keys: Array, slopes: Matrix) -> Matrix:
-    """X' times `slopes`, which are by pattern and for one trial."""
-    own = pattern_keys(block)
-    at = np.minimum(np.searchsorted(keys, own), len(keys) - 1)
-    return basis.apply(block.x).rmatvec(slopes[at] * (block.size() * (keys[at] == own))[:, None])
+def _weighted_by_pattern(block: Block, shared: Array, trials: Vector) -> Block:
+    """Each row's weight becomes its share of its pattern's trials."""
+    weight = np.ones(len(block))
+    if len(shared):
+        rows, at = _find(shared, pattern_keys(block))
+        weight[rows] = block.size()[rows] / trials[at]
+    return replace(block, weight=weight)
+
+
+def _gradients(block: Block, family: Binary, theta: Vector) -> Matrix:
+    """Pearson's statistic has a term for each pattern, and the sum of squares for each trial."""
+    link, eta = family.link, family.eta(block, theta)
+    tilt = (link.survival(eta) - link.cdf(eta)) * ~family.certain(block)
+    density_ratio = link.score(eta, 1.0) - link.score(eta, -1.0)  # f/pq
+    slopes = tilt * [block.weighted(density_ratio), block.size() * link.density(eta)]
+    return block.x.rmatvec(slopes.T)
 
 
 def _stukel(fit: BinaryModel) -> tuple[float, int]:
     rows = fit.compact.map(_with_tails, fit.likelihood, fit.solution.theta)
+    rows = rows if fit.sample.shelved else rows.cache()
     basis, _, estimate = fit_rows(fit.likelihood, rows, fit.k + 2)
     return max(2 * (estimate.loglik - fit.solution.loglik), 0.0), basis.rank - fitted_rank(fit)
 
@@ -191,9 +215,10 @@ def _with_tails(block: Block, family: Binary, theta: Vector) -> Block:
     if (certain := family.certain(block)).any():
         block = block.take(~certain)
     x, eta = block.x, family.eta(block, theta)
-    numbers = np.column_stack([x.numbers, eta**2 * (eta > NO_SIGN), eta**2 * (eta < -NO_SIGN)])
-    columns = np.append(x.columns, [x.width, x.width + 1])
-    return block.with_x(replace(x, width=x.width + 2, numbers=numbers, columns=columns))
+    # As a factor times η², the two columns need no copy of the others.
+    sides = np.where(np.abs(eta) > NO_SIGN, eta < 0, 2)
+    tails = Indicators(sides, np.array([x.width, x.width + 1]), eta**2)
+    return block.with_x(replace(x, width=x.width + 2, factors=(*x.factors, tails)))
 
 
 def _counts(block: Block, family: Binary, theta: Vector) -> tuple[Vector, Vector, Vector]:
