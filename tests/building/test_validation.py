@@ -133,7 +133,7 @@ def test_overdispersed_rows_are_drawn_whole(dispersion):
 def test_threads_do_not_change_the_result(monkeypatch):
     fit = lk.logistic("y ~ x + g", rows())
     serial = fit.validate(12, seed=5)
-    monkeypatch.setattr(validation, "THREADED_CELLS", range(10**9))
+    monkeypatch.setattr(validation, "FEWEST_THREADED_CELLS", 0)
     pd.testing.assert_frame_equal(fit.validate(12, seed=5), serial, check_exact=True)
     assert not fit.validate(12, seed=6).equals(serial)
 

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import logitkit as lk
-from logitkit.metrics.association import c_statistic, ordered_pairs
+from logitkit.metrics.association import binary_pairs, ordered_pairs
+from logitkit.metrics.tally import count_outcomes
 
 
 def brute_pairs(score, level, weight):
@@ -34,7 +35,7 @@ def test_binary_pairs_and_the_curve(seed):
         pairs, curve = scored.association(), scored.roc()
         np.testing.assert_allclose(pairs.iloc[:3], brute_pairs(p, y, mass))
         area = np.trapezoid(curve.table["sensitivity"], 1 - curve.table["specificity"])
-        assert [area, curve.auc, c_statistic(p, y * mass, mass)] == pytest.approx([pairs["c"]] * 3)
+        assert [area, curve.auc] == pytest.approx([pairs["c"]] * 2)
         rates = scored.classification(curve.table["cutoff"][1:])[["sensitivity", "specificity"]]
         np.testing.assert_allclose(rates, curve.table.iloc[1:, 1:], atol=1e-12)
 
@@ -73,7 +74,8 @@ def test_the_weighted_standard_error_is_the_jackknifes():
     rng = np.random.default_rng(2)
     p, w = rng.random(400), rng.uniform(0.2, 4, 400)
     y = 1.0 * (rng.random(400) < p)
-    areas = [c_statistic(*(np.delete(a, i) for a in (p, y * w, w))) for i in range(400)]
+    tallies = (count_outcomes(*(np.delete(a, i) for a in (p, y * w, w))) for i in range(400))
+    areas = [binary_pairs(tally).c for tally in tallies]
     assert lk.evaluate(y, p, weights=w).roc().se == pytest.approx(
         np.std(areas) * 399**0.5, rel=0.01
     )

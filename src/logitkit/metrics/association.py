@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from logitkit.base.arrays import Integers, Vector
-from logitkit.metrics.tally import Tally, count_outcomes
+from logitkit.metrics.tally import Tally
 
 
 class _Measures(pd.Series):  # type: ignore[misc]
@@ -54,11 +54,6 @@ def binary_pairs(tally: Tally) -> Pairs:
     counts = (events @ (through - others), events @ (through[-1] - through), events @ others)
     concordant, discordant, tied = map(float, counts)
     return Pairs(concordant, discordant, tied, float(events.sum() + through[-1]))
-
-
-def c_statistic(score: Vector, events: Vector, mass: Vector | None = None) -> float:
-    """The area under the ROC curve alone. The arguments are those of `count_outcomes`."""
-    return binary_pairs(count_outcomes(score, events, mass)).c
 
 
 def ordered_pairs(

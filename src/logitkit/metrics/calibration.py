@@ -49,10 +49,15 @@ def grouped_curve(rows: Predictions, groups: int, level: float) -> pd.DataFrame:
     return pd.DataFrame(columns | limits)
 
 
+def logit_likelihood(whole: Block) -> LogLikelihood:
+    """Of rows with one predictor at most."""
+    blocks = [whole.take(rows) for rows in block_slices(len(whole), 1)]
+    return LogLikelihood(Binary(LINKS["logit"]), MemoryRows[Block](blocks, len(whole)))
+
+
 def _last_coefficient(tally: Tally, x: Matrix, offset: Vector | None) -> float:
     """Of a logistic fit to the tally, with an intercept."""
     design = DesignMatrix.of(x, intercept=True)
     whole = Block(design, tally.events, trials=tally.mass, offset=offset)
-    blocks = [whole.take(rows) for rows in block_slices(len(x), 1)]
-    estimate = supremum(LogLikelihood(Binary(LINKS["logit"]), MemoryRows[Block](blocks, len(x))))
+    estimate = supremum(logit_likelihood(whole))
     return float(estimate.values(np.eye(design.width)[-1:])[0])

@@ -67,6 +67,13 @@ def count_outcomes(
     else:
         order = np.argsort(score)
         ranked, hits, misses = (part.take(order) for part in (score, events, mass - events))
+    return count_ranked(ranked, hits, misses, link=link, blur=blur)
+
+
+def count_ranked(
+    ranked: Vector, hits: Vector, misses: Vector, *, link: Link | None = None, blur: float = 0.0
+) -> Tally:
+    """For scores that are in rising order already."""
     is_new = np.append(True, ranked[1:] > ranked[:-1] + blur)
     if is_new.all():
         return Tally(ranked, hits, misses, link)

@@ -175,9 +175,8 @@ def _updated(inverses: Array, step: Matrix, change: Matrix) -> Array:
 
 @np.errstate(all="ignore")
 def _scores(block: Block, likelihood: Likelihood, thetas: Matrix) -> Matrix:
-    if not isinstance(likelihood, Binary) or (
-        len(thetas) < FEWEST_A_TILE and len(block) > FEWEST_ROWS
-    ):
+    is_narrow = len(thetas) < FEWEST_A_TILE and len(block) > FEWEST_ROWS
+    if is_narrow or not isinstance(likelihood, Binary):
         return np.array([likelihood.score(block, theta) for theta in thetas])
     return np.sum([likelihood.score(tile, thetas.T) for tile in tiles(block, len(thetas))], 0).T
 
@@ -199,7 +198,6 @@ def logliks(block: Block, likelihood: Likelihood, thetas: Matrix) -> Vector:
 def tiles(block: Block, count: int) -> Iterator[Block]:
     """Runs of a binary block's rows that broadcast against `count` linear predictors a row."""
     size = max(CELLS_A_TILE // count, 1)
-    for start in range(0, len(block), size):
-        tile = block.take(slice(start, start + size))
-        trials, offset = (None if a is None else a[:, None] for a in (tile.trials, tile.offset))
-        yield replace(tile, y=tile.y[:, None], trials=trials, offset=offset)
+    trials, offset = (None if a is None else a[:, None] for a in (block.trials, block.offset))
+    upright = replace(block, y=block.y[:, None], trials=trials, offset=offset)
+    return (upright.take(slice(start, start + size)) for start in range(0, len(block), size))

@@ -5,7 +5,7 @@ from math import expm1
 import numpy as np
 import pandas as pd
 
-from logitkit.base.arrays import Integers, Matrix, Vector
+from logitkit.base.arrays import Array, Integers, Matrix, Vector
 from logitkit.base.errors import LogitkitError
 from logitkit.estimate.blocks import total_mass
 from logitkit.estimate.model import BinaryModel, Model, remember
@@ -108,10 +108,13 @@ def likelihood_r2(loglik: float, null: float, n: float, k: int) -> dict[str, flo
     }
 
 
-def probability_sums(events: Vector, mass: Vector, p: Vector, rate: float) -> Vector:
-    """What `probability_r2` needs from some rows, whose overall base rate is `rate`."""
-    d = p - rate
-    right = np.where(p >= HALF, events, mass - events).sum()
+def probability_sums(events: Vector, mass: Vector, p: Array, rate: float) -> Array:
+    """What `probability_r2` needs from some rows, whose overall base rate is `rate`.
+
+    If `p` has a column for each of several models, so has the result.
+    """
+    d, others = p - rate, mass - events
+    right = others.sum() + (events - others) @ (p >= HALF).astype(float)
     return np.array([mass @ d, mass @ (d * d), (events - rate * mass) @ d, right])
 
 

@@ -7,21 +7,23 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from logitkit.base.arrays import Array, Mask, Vector
+from logitkit.base.arrays import Array, Mask, Selection, Vector
 from logitkit.base.errors import ConvergenceError
 from logitkit.estimate.blocks import without_predictors
 from logitkit.estimate.resampling import scaled
 from logitkit.estimate.retrain import Trained, as_seen_by, fit_null
 from logitkit.likelihoods.binary import Binary
-from logitkit.likelihoods.links import LARGEST_EXPONENT, LINKS
+from logitkit.likelihoods.links import LARGEST_EXPONENT
 from logitkit.likelihoods.protocol import CERTAIN, Likelihood
 from logitkit.metrics.association import binary_pairs
-from logitkit.metrics.tally import count_outcomes
+from logitkit.metrics.calibration import logit_likelihood
+from logitkit.metrics.tally import count_ranked
 from logitkit.rows.block import Block
 from logitkit.rows.matrix import DesignMatrix
-from logitkit.rows.memory import MemoryRows
+from logitkit.rows.memory import MemoryRows, block_slices
+from logitkit.rows.protocol import collect
 from logitkit.solve.maximum import supremum
-from logitkit.solve.newton import LogLikelihood, maximise
+from logitkit.solve.newton import maximise
 from logitkit.stats.r2 import ORDER, likelihood_r2, probability_r2, probability_sums
 
 BINARY_MEASURES = (*ORDER, "c", "brier", "calibration_slope")
@@ -76,7 +78,11 @@ class BinaryScorer:
         return eta, unknown
 
     def scores(self, block: Block, eta: Array, k: float) -> "BinaryScores":
-        return BinaryScores(self, without_predictors(block), eta, k)
+        bare = without_predictors(block)
+        if "c" not in self.names:
+            return BinaryScores(self, bare, eta, k, slice(None))
+        order = np.argsort(eta)
+        return BinaryScores(self, bare.take(order), eta[order], k, order)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,18 +93,23 @@ class BinaryScores:
     block: Block
     eta: Vector
     k: float
+    order: Selection
+    """Where these rows came from. For `c`, they were sorted by `eta`."""
 
     def measures(self, shares: Vector | None = None, *, own: bool = False) -> dict[str, float]:
         """A measure that is undefined is nan or absent. `own` says these rows were fitted."""
         names, block = self.scorer.names, self.block
         mass, events = block.mass(), block.weighted(block.y)
         if shares is not None:
+            shares = shares[self.order]
             mass, events = mass * shares, events * shares
         n, hits = float(mass.sum()), float(events.sum())
         rate = hits / n
         if not 0 < rate < 1:
             return {}
-        values = probability_r2(n, rate, probability_sums(events, mass, self._p, rate))
+        p = self._p
+        sums = self._cuts.sum(lambda cut: probability_sums(events[cut], mass[cut], p[cut], rate))
+        values = probability_r2(n, rate, sums)
         values["brier"] = (1 - values["ols"]) * rate * (1 - rate)
         loglik = float(self._logliks.sum() if shares is None else self._logliks @ shares)
         is_hopeless = self._any(self._wrong, shares)
@@ -108,14 +119,19 @@ class BinaryScores:
         if "mckelvey_zavoina" in names:
             values["mckelvey_zavoina"] = self._latent(mass / n, shares)
         if "c" in names:
-            values["c"] = self._c(events, mass)
+            values["c"] = binary_pairs(count_ranked(self.eta, events, mass - events, blur=BLUR)).c
         if "calibration_slope" in names and not is_hopeless:
             values["calibration_slope"] = self._slope(shares, own and self.scorer.is_calibrated)
         return values
 
     @cached_property
+    def _cuts(self) -> MemoryRows[slice]:
+        """Long chains of arithmetic are quicker on runs of rows that stay in cache."""
+        return MemoryRows(block_slices(len(self.eta), 1), len(self.eta))
+
+    @cached_property
     def _p(self) -> Vector:
-        return self.scorer.family.link.cdf(self.eta)
+        return collect(self._cuts, lambda cut: self.scorer.family.link.cdf(self.eta[cut]))
 
     @cached_property
     def _certain(self) -> Mask:
@@ -131,23 +147,20 @@ class BinaryScores:
 
     @cached_property
     def _logliks(self) -> Vector:
-        return np.where(self._certain, 0, self.scorer.family.terms(self.block, self.eta)[0])
+        terms, block, eta = self.scorer.family.terms, self.block, self.eta
+        logliks = collect(self._cuts, lambda cut: terms(block.take(cut), eta[cut])[0])
+        logliks[self._certain] = 0
+        return logliks
 
     @staticmethod
     def _any(rows: Mask, shares: Vector | None) -> bool:
         return bool(rows.any() if shares is None else shares[rows].any())
 
-    def _c(self, events: Vector, mass: Vector) -> float:
-        if (mass == 1).all() and self.block.trials is None:
-            return binary_pairs(count_outcomes(self.eta, events, blur=BLUR)).c
-        rows = np.flatnonzero(mass > 0)
-        return binary_pairs(count_outcomes(self.eta[rows], events[rows], mass[rows], blur=BLUR)).c
-
     def _latent(self, weights: Vector, shares: Vector | None) -> float:
         if self._any(self._certain, shares):
             return 1.0
-        eta = np.where(self._certain, 0, self.eta)
-        spread = weights @ (eta - weights @ eta) ** 2
+        # A certain row that is left has no weight, and its square is still finite.
+        spread = weights @ (self.eta - weights @ self.eta) ** 2
         return float(spread / (spread + self.scorer.family.link.variance))
 
     def _slope(self, shares: Vector | None, is_known: bool) -> float:
@@ -157,7 +170,7 @@ class BinaryScores:
             logit = link.terms(self.eta, 1.0)[0] - link.terms(self.eta, -1.0)[0]
         used = ~self._certain if shares is None else ~self._certain & (shares > 0)
         if not used.all():
-            logit = logit[used]
+            logit = logit.compress(used)
         if not len(logit) or np.ptp(logit) <= BLUR:
             return np.nan
         if is_known:
@@ -167,8 +180,7 @@ class BinaryScores:
             block = scaled(block, np.flatnonzero(used), counts)
         middle = float(np.clip(logit, -FAR_LOGIT, FAR_LOGIT).mean())
         x = DesignMatrix.of((logit - middle)[:, None], intercept=True)
-        rows = MemoryRows[Block]([replace(block, x=x, offset=None)], len(x))
-        objective = LogLikelihood(Binary(LINKS["logit"]), rows)
+        objective = logit_likelihood(replace(block, x=x, offset=None))
         found = maximise(objective, np.array([middle, 1]), tolerance=SLOPE_TOLERANCE, most_steps=8)
         if found.converged:
             return float(found.theta[1] + found.step[1])

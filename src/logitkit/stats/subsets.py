@@ -13,11 +13,10 @@ from logitkit.likelihoods.levels import level_masses, level_table
 from logitkit.likelihoods.nominal import Nominal
 from logitkit.likelihoods.ordinal import Ordinal
 from logitkit.rows.block import Block
+from logitkit.solve.many import tiles
 from logitkit.stats.r2 import level_sums, likelihood_r2, probability_r2, probability_sums, r2
 
 FROM_LIKELIHOOD = frozenset(likelihood_r2(-1.0, -2.0, 4, 1))
-# The linear predictors of so many rows and submodels are held at once.
-CELLS_AT_ONCE = 250_000
 
 
 def subset_r2(
@@ -50,12 +49,11 @@ def _masses(block: Block, family: Binary | Ordinal | Nominal) -> Vector:
 
 
 def _sums(block: Block, family: Binary, thetas: Matrix, rate: float) -> Matrix:
-    events, mass, sums = block.weighted(block.y), block.mass(), []
-    for some in np.array_split(thetas, 1 + len(thetas) * len(block) // CELLS_AT_ONCE):
-        etas = np.ascontiguousarray(block.x.matvec(some.T).T)
-        etas += 0 if block.offset is None else block.offset
-        sums += [probability_sums(events, mass, p, rate) for p in family.link.cdf(etas)]
-    return np.array(sums)
+    sums = np.zeros((4, len(thetas)))
+    for tile in tiles(block, len(thetas)):
+        p = family.link.cdf(family.eta(tile, thetas.T))
+        sums += probability_sums(tile.weighted(tile.y).ravel(), tile.mass().ravel(), p, rate)
+    return sums.T
 
 
 def _level_sums(block: Block, family: Ordinal | Nominal, thetas: Matrix, rates: Vector) -> Matrix:

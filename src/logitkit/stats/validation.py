@@ -22,7 +22,7 @@ from logitkit.likelihoods.binary import Binary
 from logitkit.likelihoods.nominal import Nominal
 from logitkit.likelihoods.ordinal import Ordinal
 from logitkit.rows.block import Block
-from logitkit.rows.threads import in_threads, single_threaded_blas
+from logitkit.rows.threads import in_threads, n_threads, single_threaded_blas
 from logitkit.stats.r2 import base_rate
 from logitkit.stats.scoring import BINARY_MEASURES, BinaryScorer
 from logitkit.stats.scoring_levels import LevelScorer, level_measures
@@ -30,9 +30,11 @@ from logitkit.stats.scoring_levels import LevelScorer, level_measures
 Result = TypeVar("Result")
 
 MOST_RESAMPLES = 1_000_000
-# With fewer cells in the design, threads only queue for the GIL. With more, each thread's own
-# copy of the rows is too large, and threads share the blocks of one resample instead.
-THREADED_CELLS = range(100_000, 4_000_000)
+# With fewer cells in the design, threads only queue for the GIL.
+FEWEST_THREADED_CELLS = 100_000
+# A resample copies the rows and makes about so many vectors besides. Where those of all threads
+# would pass a gigabyte, threads share the blocks of one resample instead.
+VECTORS_A_RESAMPLE, MOST_THREADED_CELLS = 20, 125_000_000
 # The least and the most that a measure can be. An R² of new rows has no least.
 BOUNDS = {"c": (0, 1), "brier": (0, 1), "count": (0, 1), "tjur": (-1, 1)}
 BOUNDS |= {"correlation": (0, 1), "mckelvey_zavoina": (0, 1)}
@@ -115,8 +117,10 @@ class _Trial(NamedTuple):
     def each(
         self, work: Callable[[Vector], Result], draws: Iterable[Vector], count: int
     ) -> Iterator[Result]:
-        block = self.units.block
-        run = in_threads if len(block) * block.x.width in THREADED_CELLS else map
+        n, x = len(self.units.block), self.units.block.x
+        held = n_threads() * n * (len(x.columns) + VECTORS_A_RESAMPLE)
+        is_threaded = n * x.width >= FEWEST_THREADED_CELLS and held <= MOST_THREADED_CELLS
+        run = in_threads if is_threaded else map
         return tracked(run(work, draws), "Validating", count)
 
 
