@@ -78,31 +78,43 @@ class _Members(NamedTuple):
 def arrange(spec: MatchedSpec, sample: Sample) -> tuple[Sample, tuple[Sets, ...]]:
     """The sample whose compact rows are the informative sets, in `SetBlock`s."""
     group, events, sizes, offset = collect(sample.rows, _outcomes)
-    cases, totals = (np.bincount(group, counts).astype(np.intp) for counts in (events, sizes))
-    informative = np.flatnonzero((cases > 0) & (cases < totals))
-    if not len(informative):
-        raise LogitkitError(
-            f"No value of {quote(spec.roles.group)} has both a case and a control, so there is "
-            "nothing to compare. Give as strata the column that names each matched set."
-        )
     if sizes.sum() > max(len(sizes), MOST_REPEATED_ROWS):
         raise LogitkitError(
             f"The counts stand for {sizes.sum():,.0f} rows, and the limit with strata is "
             f"{MOST_REPEATED_ROWS:,}. Give sets this large an intercept each in lk.logistic."
         )
+    members, sets = _members(group, events, sizes, offset, len(spec.names))
+    if not members.n:
+        raise LogitkitError(
+            f"No value of {quote(spec.roles.group)} has both a case and a control, so there is "
+            "nothing to compare. Give as strata the column that names each matched set."
+        )
+    compact: Rows[Block] = members.map(_encode, spec, sample.kept.frame).cache()
+    return replace(sample, rows=sample.rows.map(_as_matched, spec), compact=compact), sets
+
+
+def in_sets(rows: Rows[Block]) -> Rows[Block]:
+    """The informative sets of rows that are encoded already, as those of a resample are."""
+    whole = Block.stack(rows.each(Block.take, slice(None)))
+    members, _ = _members(*_outcomes(whole), whole.x.width)
+    return members.map(_pick, whole.x).cache()
+
+
+def _members(
+    group: Integers, events: Integers, sizes: Integers, offset: Vector, width: int
+) -> tuple[Rows[_Members], tuple[Sets, ...]]:
+    cases, totals = (np.bincount(group, counts).astype(np.intp) for counts in (events, sizes))
     order = np.repeat(np.tile(np.arange(len(group)), 2), np.append(events, sizes - events))
     order = order[np.argsort(group[order], kind="stable")]
-    starts = np.cumsum(totals) - totals
+    starts, has_offset = np.cumsum(totals) - totals, offset.any()
     chunks = []
-    for chosen in _alike(informative, cases, totals, len(spec.names)):
+    for chosen in _alike(cases, totals, width):
         member = np.arange(totals[chosen[0]])[:, None]
         own = order[starts[chosen] + member]
         is_case = (member < cases[chosen]).astype(float)
-        chunks.append(_Members(own, is_case, offset[own] if spec.roles.offset else None))
-    n = int(totals[informative].sum())
-    compact: Rows[Block] = MemoryRows(chunks, n).map(_encode, spec, sample.kept.frame).cache()
-    rows = sample.rows.map(_as_matched, spec)
-    return replace(sample, rows=rows, compact=compact), _by_shape(cases, totals - cases)
+        chunks.append(_Members(own, is_case, offset[own] if has_offset else None))
+    n = sum(chunk.rows.size for chunk in chunks)
+    return MemoryRows(chunks, n), _by_shape(cases, totals - cases)
 
 
 def _as_matched(block: Block, spec: Spec) -> Block:
@@ -124,22 +136,28 @@ def _outcomes(block: Block) -> tuple[Integers, Integers, Integers, Vector]:
     return block.group, events.astype(np.intp), block.size().astype(np.intp), offset
 
 
-def _alike(
-    informative: Integers, cases: Integers, totals: Integers, width: int
-) -> Iterator[Integers]:
+def _alike(cases: Integers, totals: Integers, width: int) -> Iterator[Integers]:
     """The informative sets, in blocks of one size that have single cases or do not."""
+    informative = np.flatnonzero((cases > 0) & (cases < totals))
     shapes = (2 * totals + (cases == 1))[informative]
     order = np.argsort(shapes, kind="stable")
     distinct, starts = np.unique(shapes[order], return_index=True)
-    for shape, same in zip(distinct, np.split(informative[order], starts[1:]), strict=True):
+    for shape, same in zip(distinct, np.split(informative[order], starts)[1:], strict=True):
         count = len(block_slices(len(same) * int(shape // 2), width))
         yield from np.array_split(same, min(count, len(same)))
 
 
 def _encode(members: _Members, spec: Spec, frame: Frame) -> SetBlock:
-    """Measuring from a set's first row makes whatever is constant in sets exactly 0."""
     own = frame.take(members.rows.ravel())
-    x = spec.matrix(spec.values(own))
+    return _from_first(members, spec.matrix(spec.values(own)), own)
+
+
+def _pick(members: _Members, x: DesignMatrix) -> SetBlock:
+    return _from_first(members, x.take(members.rows.ravel()), None)
+
+
+def _from_first(members: _Members, x: DesignMatrix, frame: Frame | None) -> SetBlock:
+    """Measuring from a set's first row makes whatever is constant in sets exactly 0."""
     cube = (x.dense() if x.factors else x.numbers).T.reshape(x.width, *members.rows.shape)
     first = cube[:, :1].copy()
     cube -= first
@@ -148,10 +166,10 @@ def _encode(members: _Members, spec: Spec, frame: Frame) -> SetBlock:
         cube[np.einsum("pns,pns->p", cube, cube) < noise] = 0
     offset = members.offset
     return SetBlock(
-        DesignMatrix.of(cube.reshape(x.width, own.n).T),
+        DesignMatrix.of(cube.reshape(x.width, len(x)).T),
         members.y.ravel(),
         offset=None if offset is None else (offset - offset[0]).ravel(),
-        frame=own,
+        frame=frame,
         members=len(members.rows),
         has_single_cases=not members.y[1].any(),
     )

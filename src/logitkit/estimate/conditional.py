@@ -11,11 +11,12 @@ from logitkit.base.errors import LogitkitError
 from logitkit.base.options import Options
 from logitkit.base.words import quote, quotes
 from logitkit.design.layout import Term
-from logitkit.design.matched import MatchedSpec, Sets, arrange
+from logitkit.design.matched import MatchedSpec, Sets, arrange, in_sets
 from logitkit.design.sample import Sample
 from logitkit.design.spec import Spec
 from logitkit.estimate.fit import fit_like
 from logitkit.estimate.model import Counts, EventModel
+from logitkit.estimate.retrain import Trained
 from logitkit.likelihoods.conditional import Conditional
 from logitkit.rows.block import Block
 from logitkit.rows.memory import FEWEST_ROWS, MemoryRows
@@ -92,6 +93,17 @@ def fit_sets(kind: type[Matched], plain: Spec, sample: Sample) -> Matched:
 @fit_like.register(ConditionalModel)
 def _fit_like(model: Matched, spec: Spec, sample: Sample) -> Matched:  # type: ignore[misc]
     return fit_sets(type(model), spec, sample)
+
+
+def retrain_sets(rows: Rows[Block]) -> Trained:
+    """The fit to resampled sets. One that is separated is refused, since it ranks no new set."""
+    sets = in_sets(rows)
+    if not sets.n or not (basis := find_basis(sets)).rank:
+        raise LogitkitError("Nothing varies within a set that has a case and a control.")
+    estimate = supremum(LogLikelihood(Conditional(), basis.rows(sets)))
+    if estimate.limit is not None:
+        raise LogitkitError("The sets are separated.")
+    return Trained(basis, estimate)
 
 
 def _varies(block: Block) -> Vector:

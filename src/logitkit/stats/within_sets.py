@@ -12,9 +12,17 @@ from logitkit.estimate.fit import fit_like
 from logitkit.estimate.model import remember
 from logitkit.likelihoods.conditional import Conditional
 from logitkit.metrics.association import Pairs
+from logitkit.rows.block import Block
+from logitkit.rows.protocol import Rows
 from logitkit.rows.sets import SetBlock
 from logitkit.stats.discrimination import ROUNDING
-from logitkit.stats.r2 import ORDER, likelihood_r2
+from logitkit.stats.r2 import TRIO, likelihood_r2
+
+MEASURES = (
+    *TRIO,
+    *("mcfadden_adj", "cox_snell", "nagelkerke", "model"),
+    *("aldrich_nelson", "veall_zimmermann", "estrella"),
+)
 
 
 @remember
@@ -32,11 +40,17 @@ def r2(fit: ConditionalModel) -> pd.Series:
     `cox_snell` and its kin take n as the number of rows, as SAS and R's `clogit` do. Measures
     that need a cutoff or a latent scale are absent, since the sets' intercepts are unknown.
     """
-    total, errors, products = fit.compact.sum(_sums, fit.likelihood, fit.solution.theta)
-    values = likelihood_r2(fit.solution.loglik, fit.null.loglik, fit.n, fit.k)
-    values |= {"ols": 1 - errors / total, "tjur": 1 - products / total}
-    values["model"] = 2 * values["tjur"] - values["ols"]
-    return pd.Series({name: values[name] for name in ORDER if name in values}, name="r2")
+    logliks = fit.solution.loglik, fit.null.loglik
+    values = set_r2(fit.compact, fit.solution.theta, *logliks, fit.n, fit.k)
+    return pd.Series({name: values[name] for name in MEASURES}, name="r2")
+
+
+def set_r2(
+    sets: Rows[Block], theta: Vector, loglik: float, null: float, n: int, k: int
+) -> dict[str, float]:
+    total, errors, products = sets.sum(_sums, theta)
+    ols, tjur = 1 - errors / total, 1 - products / total
+    return likelihood_r2(loglik, null, n, k) | {"ols": ols, "tjur": tjur, "model": 2 * tjur - ols}
 
 
 def submodel_r2(fit: ConditionalModel, spec: Spec, measure: str) -> float:
@@ -55,14 +69,14 @@ def association(fit: ConditionalModel) -> pd.Series:
     """
     theta = fit.solution.theta
     sizes = np.abs(theta) + np.sqrt(np.abs(fit.solution.inverse.diagonal()))
-    concordant, discordant, tied = fit.compact.sum(_pairs, theta, sizes)
+    concordant, discordant, tied = fit.compact.sum(count_pairs, theta, sizes)
     measures = Pairs(concordant, discordant, tied, fit.n).measures()
     within = sum(s.n_rows * (s.cases + s.controls - 1) / 2 for s in fit.sets)
     measures["tau_a"] = (concordant - discordant) / within
     return measures
 
 
-def _pairs(block: SetBlock, theta: Vector, sizes: Vector) -> Vector:
+def count_pairs(block: SetBlock, theta: Vector, sizes: Vector) -> Vector:
     """The concordant, discordant and tied pairs, from each set's rows in order of x'b."""
     eta = block.by_set(block.x.matvec(theta) + (0 if block.offset is None else block.offset))
     blur = ROUNDING * (1 + block.by_set(np.abs(block.x.numbers) @ sizes).max(axis=0))
@@ -77,7 +91,7 @@ def _pairs(block: SetBlock, theta: Vector, sizes: Vector) -> Vector:
     return np.array([np.vdot(is_case, n) for n in (below, above, through[-1] - below - above)])
 
 
-def _sums(block: SetBlock, likelihood: Conditional, theta: Vector) -> Vector:
+def _sums(block: SetBlock, theta: Vector) -> Vector:
     y = block.by_set(block.y)
-    null, residuals = (y - y.mean(axis=0)).ravel(), likelihood.residuals(block, theta)
+    null, residuals = (y - y.mean(axis=0)).ravel(), Conditional().residuals(block, theta)
     return np.array([null @ null, residuals @ residuals, null @ residuals])
