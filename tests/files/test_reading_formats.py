@@ -218,3 +218,9 @@ def test_a_long_polars_column_keeps_a_level_that_comes_late(kind, last):
     factor = open_source(pl.DataFrame({"x": texts}, {"x": kind})).frame(["x"])["x"]
     assert factor.levels == tuple(sorted(set(texts) - {None}))
     assert [(*factor.levels, None)[code] for code in factor.codes] == texts
+
+
+def test_a_folder_that_polars_partitioned(tmp_path):
+    table = pl.DataFrame({"year": [2020, 2020, 2021], "y": [0, 1, 1]})
+    table.write_parquet(tmp_path / "visits", partition_by="year")
+    assert lk.read(tmp_path / "visits").to_dict("list") == table.to_dict(as_series=False)

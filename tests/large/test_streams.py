@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import signal
 import tempfile
 
@@ -244,6 +245,7 @@ DECORATED = {
     "totals": _with_totals,
     "totals and a footnote": lambda text: _with_totals(text) + "\nSource: the registry",
     "trailing separators": lambda text: text.replace("\n", ",\r\n"),
+    "currency": lambda text: re.sub(r"(?m)^(\d),", r"\1,$", text),
     "a late accent": lambda text: text.replace("Z", "Genève"),
 }
 

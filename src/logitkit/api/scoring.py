@@ -16,6 +16,7 @@ from logitkit.base.errors import LogitkitError
 from logitkit.base.files import PathLike
 from logitkit.base.progress import progress
 from logitkit.base.words import kind_of, label, quote
+from logitkit.data.cells import distinct_notes
 from logitkit.data.source import Source
 from logitkit.data.stored import Mark, ReadOptions
 from logitkit.data.streams import Filtered, StreamedSource
@@ -78,10 +79,8 @@ def predict_file(
 
     def tables() -> Iterator[pd.DataFrame]:
         with progress("Predicting") if out is not None else nullcontext():
-            for table, n_unknown, chunk in _score_all(fit, source, level):
-                if len(table) and not scored.n:
-                    scored.notes = (*source.notes, *chunk.notes)
-                scored.notes = tuple(dict.fromkeys([*scored.notes, *chunk.assumed]))
+            for table, n_unknown, notes in _score_all(fit, source, level):
+                scored.notes = distinct_notes([*source.notes, *scored.notes, *notes])
                 scored.n += len(table)
                 scored.n_unknown += n_unknown
                 yield table
@@ -95,7 +94,7 @@ def predict_file(
     return scored
 
 
-_Chunk = tuple[pd.DataFrame, int, Source]
+_Chunk = tuple[pd.DataFrame, int, tuple[str, ...]]
 
 
 def _score_all(fit: Any, source: Source, level: float) -> Iterator[_Chunk]:
@@ -129,7 +128,7 @@ def _score(fit: Any, source: Source, start: int, level: float) -> _Chunk:
     # Where names clash, the predictions keep theirs.
     names = _distinct([*predicted.columns, *rows.columns])
     table.columns = [*names[predicted.shape[1] :], *names[: predicted.shape[1]]]
-    return table, int(predicted.isna().all(axis=1).sum()), source
+    return table, int(predicted.isna().all(axis=1).sum()), source.notes
 
 
 def _as_written(column: pd.Series) -> pd.Series:

@@ -39,15 +39,20 @@ def open_arrow(where: Path | list[str], kind: str, options: ReadOptions) -> Arro
     with _undamaged(kind):
         from pyarrow import dataset
 
-        # The folders above a single file are no part of its data, whatever their names.
-        is_one = isinstance(where, Path) and where.is_file()
-        files = dataset.dataset(where, format=kind, partitioning=None if is_one else "hive")
+        files = dataset.dataset(where, format=kind)
+        # Folders named as year=2020 give a column, unless the files hold it too, as polars' do.
+        if not (isinstance(where, Path) and where.is_file()) and not _repeats_folders(files):
+            files = dataset.dataset(where, format=kind, partitioning="hive")
         keys = [key for key in files.schema.names if not key.startswith("__index_level_")]
         # Each Parquet file keeps the footer that is read here, which a scan would read again.
         counts = (part.metadata.num_rows for part in files.get_fragments())
         return ArrowFiles(
             files, keys, sum(counts) if kind == "parquet" else files.count_rows(), kind
         )
+
+
+def _repeats_folders(files: Any) -> bool:
+    return any(f"/{key}=" in name for name in files.files[:1] for key in files.schema.names)
 
 
 def read_arrow(files: ArrowFiles) -> Stored:

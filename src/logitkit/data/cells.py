@@ -154,6 +154,14 @@ def _from_text(
     return _numbers_of(factor, [by_text.get(level, np.nan) for level in levels]), notes
 
 
+def distinct_notes(notes: Iterable[str]) -> tuple[str, ...]:
+    """Each chunk of a stream has its own example of how a column was read: one is enough."""
+    first: dict[str, str] = {}
+    for note in notes:
+        first.setdefault(re.sub(r', "[^"]*" was read as .*', "", note), note)
+    return tuple(first.values())
+
+
 def _choose(readings: Mapping[Mark, object], usual: Mark | None) -> Mark | None:
     """Among the marks under which a column is all numbers. None leaves it as text."""
     if usual in readings:

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,18 +27,13 @@ def read_excel(path: Path, options: ReadOptions) -> Stored:
     options.allow("a workbook", "sheet", "skip", "decimal")
     try:
         with path.open("rb") as file:
-            # OpenDocument workbooks do not tell their merged cells.
-            has_merges = (
-                b"opendocument" not in file.peek(128)[:128] and path.suffix.lower() != ".ods"
-            )
-            book = calamine.load_workbook(file)
-            sheet, notes = _choose(book, options.sheet, has_merges)
+            (sheet, merged), notes = _choose(calamine.load_workbook(file), options.sheet)
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     except calamine.PasswordError:
         raise LogitkitError("it has a password. Save a copy without one") from None
     except calamine.CalamineError as error:
         raise LogitkitError(f"it is not a whole workbook ({error}). Save it again") from None
-    _fill_merged(rows, sheet.merged_cell_ranges if has_merges else ())
+    _fill_merged(rows, merged)
     left = sheet.start[1] if sheet.start else 0
     rows = [[_plain(cell) for cell in row[left:]] for row in rows[options.skip or 0 :]]
     if options.skip and not rows:
@@ -68,9 +63,22 @@ def _stored(table: pd.DataFrame, header: Row, notes: list[str], decimal: Mark | 
     return stored.only([j for j, name in enumerate(header) if name or not blank[:, j].all()])
 
 
-def _choose(book: Any, wanted: str | int | None, merges: bool) -> tuple[Any, list[str]]:
+class _Sheet(NamedTuple):
+    cells: Any
+    merged: Any
+
+
+def _load(book: Any, name: str) -> _Sheet:
+    try:
+        cells = book.get_sheet_by_name(name, load_merged_cells=True)
+    except calamine.MergedCellsNotSupported:
+        return _Sheet(book.get_sheet_by_name(name, load_merged_cells=False), ())
+    return _Sheet(cells, cells.merged_cell_ranges)
+
+
+def _choose(book: Any, wanted: str | int | None) -> tuple[_Sheet, list[str]]:
     """The sheet asked for, or else the first visible one that could hold a table."""
-    load = partial(book.get_sheet_by_name, load_merged_cells=merges)
+    load = partial(_load, book)
     sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
     visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
     names = [s.name for s in sheets]
@@ -80,7 +88,7 @@ def _choose(book: Any, wanted: str | int | None, merges: bool) -> tuple[Any, lis
         return load(wanted), []
     if wanted is None:
         loaded = map(load, visible)
-        sheet = next((s for s in loaded if s.width > 1 and s.height > 1), None)
+        sheet = next((s for s in loaded if s.cells.width > 1 and s.cells.height > 1), None)
         sheet = sheet or load((visible or names)[0])
     elif str(wanted).isdecimal() and 1 <= int(wanted) <= len(visible):
         sheet = load(visible[int(wanted) - 1])
@@ -88,8 +96,8 @@ def _choose(book: Any, wanted: str | int | None, merges: bool) -> tuple[Any, lis
         raise LogitkitError(
             f"it has no sheet {quote(wanted)}. Give {quotes(names, 'or')}, or a number from 1"
         )
-    others = [name for name in visible if name != sheet.name]
-    note = f"Read the sheet {quote(sheet.name)}. For {quotes(others, 'or')}, give sheet=."
+    others = [name for name in visible if name != sheet.cells.name]
+    note = f"Read the sheet {quote(sheet.cells.name)}. For {quotes(others, 'or')}, give sheet=."
     return sheet, [note] * bool(others)
 
 

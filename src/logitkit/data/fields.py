@@ -49,7 +49,7 @@ def short_rows(pieces: Sequence[Piece], parts: Sequence[EvenRows], layout: Layou
         for piece, part in zip(pieces, parts, strict=True)
     ):
         raise _wrong_width(*short[0], layout)
-    return [f"{plural(len(short), 'row')} ended early, so their last values were taken as missing."]
+    return ["Some rows ended early, so their last values were taken as missing."]
 
 
 def starts_with(text: bytes, layout: Layout, *ranges: bytes) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
 
+from logitkit.data.cells import distinct_notes
 from logitkit.data.joining import join_frames
 from logitkit.data.source import Source, from_pandas
 from logitkit.rows.budget import memory_budget, too_large
@@ -134,7 +135,7 @@ class StreamedSource(Source):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*self.assumed, *self._seen.get("notes", ())]))
+        return distinct_notes([*self.assumed, *self._seen.get("notes", ())])
 
     @property
     def index(self) -> pd.Index:
