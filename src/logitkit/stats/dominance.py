@@ -11,7 +11,8 @@ import pandas as pd
 from logitkit.base.arrays import Matrix, Vector
 from logitkit.base.errors import LogitkitError
 from logitkit.base.options import check_choice
-from logitkit.base.progress import progress
+from logitkit.base.progress import progress, tracked
+from logitkit.estimate.conditional import ConditionalModel
 from logitkit.estimate.model import Model
 from logitkit.estimate.resampling import check_count, generator
 from logitkit.estimate.retrain import estimate_only, is_plain
@@ -19,6 +20,7 @@ from logitkit.estimate.submodels import Submodels, Subset
 from logitkit.likelihoods.ordinal import Ordinal
 from logitkit.rows.threads import in_threads
 from logitkit.stats.subsets import FROM_LIKELIHOOD, subset_r2
+from logitkit.stats.within_sets import submodel_r2
 
 Measure: TypeAlias = Literal[
     "mcfadden",
@@ -141,6 +143,9 @@ def _values(
     fit: Model, submodels: Submodels, subsets: Sequence[Subset], measure: str
 ) -> dict[Subset, float]:
     """The R² of each submodel. The first is the null model, which no method penalises."""
+    if isinstance(fit, ConditionalModel):
+        each = tracked(subsets, "Fitting submodels", len(subsets))
+        return {subset: submodel_r2(fit, submodels.subspec(subset), measure) for subset in each}
     tolerance = LIKELIHOOD_TOLERANCE if measure in FROM_LIKELIHOOD else PROBABILITY_TOLERANCE
     null, size = submodels.null, -fit.null.loglik
     near, whole = null, submodels.alone(tuple(range(len(fit.spec.terms)))).theta
