@@ -209,3 +209,8 @@ def test_five_hundred_levels(simulate):
     assert abs(fit.coef["x"] - 0.4) < 3 * fit.se["x"]
     same(fit.loglik_null, -3_000 * np.log(500))
     assert "499 thresholds" in fit.summary()
+
+
+def test_a_nominal_null_model_without_an_intercept_gives_equal_chances(simulate):
+    fit = lk.nominal("y ~ 0 + x", simulate())
+    assert fit.loglik_null == pytest.approx(-400 * np.log(4))

@@ -138,7 +138,7 @@ class Nominal:
     def _information(self, block: Block, p: Matrix) -> Matrix:
         """Summed over pairs of levels, so that no p - p² loses digits."""
         x, levels = block.x, np.arange(self.n_levels)
-        is_narrow = not x.factors and x.width <= NARROW * (self.n_levels - 1)
+        is_narrow = not x.factors and 0 < x.width <= NARROW * (self.n_levels - 1)
         roots = p if block.weight is None else p * np.sqrt(block.weight)
         blocks = -(_all_pairs if is_narrow else _each_pair)(x, roots)
         blocks[levels, levels] = 0
