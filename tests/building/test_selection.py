@@ -9,8 +9,8 @@ import pytest
 
 import logitkit as lk
 from logitkit.cli.app import main
-from logitkit.present.building import sections_of
 from logitkit.present.document import Figure
+from logitkit.present.report.extras import extra_sections
 from logitkit.stats.selection import selection_note
 
 ALL = "y ~ age + education + income + ideology + clinton_ideology + tv_news + population"
@@ -205,7 +205,7 @@ def test_sections_and_plots(tmp_path):
     chosen = lk.select("y ~ `$a$` + b + g", rows(0).rename(columns={"a": "$a$"}), criterion="aic")
     results = [chosen, chosen.validate(5), chosen.fit.dominance("ols")]
     path, _, bars = (
-        next(item for item in sections_of(result)[0].contents if isinstance(item, Figure)).draw()
+        next(item for item in extra_sections(result)[0].contents if isinstance(item, Figure)).draw()
         for result in results
     )
     assert path.axes[1].lines[0].get_xdata().tolist() == chosen.path["aic"].tolist()

@@ -174,7 +174,7 @@ def test_an_evaluation_plots():
 def test_results_print_without_needless_digits():
     large = lk.evaluate([300_000, 700_000], [0.3, 0.7], trials=[10**6, 10**6])
     assert repr(large.association()).split()[:2] == ["concordant", "490000000000"]
-    assert repr(large.association()).split()[-2:] == ["c", "0.700000"]
+    assert repr(large.association()).split()[14:16] == ["c", "0.7"]
     assert repr(large.roc()).startswith("Roc(auc=0.7, se=0.000324, lower=0.6994,")
     assert len(repr(FIT.hosmer_lemeshow())) < 55
     assert large.calibration_curve()["n"].dtype == np.int64

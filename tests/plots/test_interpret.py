@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import logitkit as lk
-from logitkit.present.findings import findings, results
+from logitkit.present.differences import results
+from logitkit.present.findings import paragraphs
 from logitkit.present.interpret import trio_sentences
 from logitkit.present.methods import methods
 from logitkit.present.wording import rounded, rounded_ratios
@@ -16,6 +17,10 @@ ELECTION = lk.example().assign(
     w=lambda d: 1 + d["tv_news"] % 3,
     town=lambda d: d.index % 30,
 )
+
+
+def findings(fit, odds=None, units=None):
+    return paragraphs(fit, results(fit, units=units), odds=odds)
 
 
 def vote(terms, **options):

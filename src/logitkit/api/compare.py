@@ -10,6 +10,7 @@ import pandas as pd
 from logitkit.api.least_squares import least_squares
 from logitkit.base.distributions import chi_square_p
 from logitkit.base.errors import LogitkitError
+from logitkit.base.mixed import MixedFrame
 from logitkit.base.words import kind_of, quote
 from logitkit.data.source import Source
 from logitkit.design.formula import right_side, spelling
@@ -60,7 +61,7 @@ def compare(*fits: Any, same_rows: bool = False, **named: Any) -> pd.DataFrame:
         | dict(zip(("lr", "df", "p"), test, strict=True))
         for model, test in zip(models, tests, strict=True)
     ]
-    return pd.DataFrame(rows, pd.Index(names, name="model"))
+    return MixedFrame(rows, pd.Index(names, name="model"))
 
 
 def _criteria(model: Any) -> dict[str, float]:

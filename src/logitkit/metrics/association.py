@@ -6,14 +6,8 @@ import numpy as np
 import pandas as pd
 
 from logitkit.base.arrays import Integers, Vector
+from logitkit.base.mixed import MixedSeries
 from logitkit.metrics.tally import Tally
-
-
-class _Measures(pd.Series):  # type: ignore[misc]
-    """Floats, for arithmetic. Printed as such, a million pairs would give them all exponents."""
-
-    def __repr__(self) -> str:
-        return self.to_string(float_format=lambda v: f"{v:.{0 if v.is_integer() else 6}f}")
 
 
 class Pairs(NamedTuple):
@@ -45,7 +39,7 @@ class Pairs(NamedTuple):
             "tau_a": _ratio(excess, self.n * (self.n - 1) / 2),
             "c": self.c,
         }
-        return _Measures(values, name="association")
+        return MixedSeries(values, name="association")
 
 
 def binary_pairs(tally: Tally) -> Pairs:

@@ -6,19 +6,14 @@ from itertools import product
 from math import prod
 from typing import Literal, NamedTuple, TypeAlias
 
-import numpy as np
-
-from logitkit.base.arrays import Integers, Matrix
 from logitkit.base.errors import LogitkitError
 from logitkit.base.options import check_mapping
-from logitkit.base.words import Level, label, quote, suggestion
+from logitkit.base.words import Level, quote, suggestion
 from logitkit.data.checks import find_level
 from logitkit.design.expressions import Expression, column
 from logitkit.design.layout import Predictor, Term
 from logitkit.estimate.model import Model
 from logitkit.present.spread import Spread, spreads
-from logitkit.rows.block import Block
-from logitkit.rows.frame import Column, Factor, Frame, missing
 from logitkit.stats.odds_ratios import check_units
 from logitkit.stats.variables import variable
 
@@ -154,45 +149,3 @@ def check_subject_units(units: Mapping[str, float], everyone: Sequence[Subject])
                 f"units names {quote(name)}, which does not enter the model as a straight line "
                 f"over more than two values. {hint}"
             )
-
-
-def differences(fit: Model, wanted: Sequence[Comparison]) -> Matrix:
-    """For each comparison, one row of the design less the other; nan where one is undefined."""
-    settings = [{**c.where, c.subject: value} for c in wanted for value in (c.to, c.start)]
-    # Subjects outside a comparison cancel, so any row can supply them.
-    frame = fit.sample.compact.each(_first_row)[0].take(np.zeros(len(settings), dtype=np.intp))
-    places: dict[Subject, dict[int, Level]] = {}
-    for row, setting in enumerate(settings):
-        for subject, value in setting.items():
-            places.setdefault(subject, {})[row] = value
-
-    def put(into: Frame, *, raw: bool) -> Frame:
-        own = {s.expression.text: p for s, p in places.items() if raw == _is_raw(s)}
-        return into.assign({name: _with(into[name], values) for name, values in own.items()})
-
-    values = put(fit.spec.values(put(frame, raw=True), strict=False), raw=False)
-    gaps = [gap for each in values.columns.values() if (gap := missing(each)) is not None]
-    with np.errstate(invalid="ignore"):
-        x = fit.spec.matrix(values).dense()
-        x = np.where(np.logical_or.reduce([np.zeros(len(x), bool), *gaps])[:, None], np.nan, x)
-        return x[::2] - x[1::2]
-
-
-def _is_raw(subject: Subject) -> bool:
-    return subject.expression.kind == "column"
-
-
-def _first_row(block: Block) -> Frame:
-    assert block.frame is not None
-    return block.frame.take(slice(1))
-
-
-def _with(old: Column, values: Mapping[int, Level]) -> Column:
-    rows: Integers = np.array(list(values))
-    if isinstance(old, Factor):
-        codes, position = old.codes.copy(), {label(v): j for j, v in enumerate(old.levels)}
-        codes[rows] = [position[label(value)] for value in values.values()]
-        return Factor(codes, old.levels, old.declared)
-    new = old.astype(float)
-    new[rows] = list(values.values())
-    return new

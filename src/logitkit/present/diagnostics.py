@@ -12,8 +12,9 @@ from logitkit.base.words import join, plural
 from logitkit.estimate.model import BinaryModel, Model
 from logitkit.metrics.calibration import brier_score
 from logitkit.present.document import Facts, Format, Note, Section, section, table
+from logitkit.present.inference import best_test
 from logitkit.present.numbers import confidence, count, fixed, number, p_value, percent, share
-from logitkit.present.sections import TEST_COLUMNS, limit_columns
+from logitkit.present.sections import TEST_ADJECTIVES, TEST_COLUMNS, limit_columns
 from logitkit.stats import discrimination, goodness, specification
 from logitkit.stats.collinearity import collinearity
 from logitkit.stats.discrimination import Scored
@@ -68,21 +69,23 @@ def goodness_section(fit: BinaryModel, tests: pd.DataFrame | None = None) -> Sec
 
 
 def linearity_section(fit: Model, tests: pd.DataFrame | None = None) -> Section:
-    test, name = valid_test(fit)
+    test = best_test(fit)
     tests = specification.linearity(fit, test=test) if tests is None else tests
     if tests.empty:
         return section("Linearity", Note("No variable is entered as a line through many values."))
-    note = f"{name} tests for adding a spline in each variable. A small p is evidence of a curve."
+    note = f"{TEST_ADJECTIVES[test]} tests for adding a spline in each variable."
+    note += " A small p is evidence of a curve."
     return section("Linearity", table(tests, TEST_COLUMNS), Note(note))
 
 
 def interaction_section(fit: Model, tests: pd.DataFrame | None = None) -> Section:
-    test, name = valid_test(fit)
+    test = best_test(fit)
     tests = specification.interactions(fit, test=test) if tests is None else tests
     tests = tests.sort_values("p", kind="stable")
     if tests.empty:
         return section("Interactions", Note("There is no pair of main effects left to multiply."))
-    notes, tried = [f"{name} tests for adding each product alone."], int(tests["p"].count())
+    notes = [f"{TEST_ADJECTIVES[test]} tests for adding each product alone."]
+    tried = int(tests["p"].count())
     if tried > 1:
         notes.append(
             f"Among {tried:,} tests some small p may be chance: Bonferroni's bound for 0.05 is "
@@ -204,8 +207,3 @@ def influence_section(
         columns = {name: (title, share) for name, title in chosen.items()}
         listed = table(values.nlargest(rows, "c"), columns, stub="Row", caption="Largest C")
     return section("Influence", spread, listed, *map(Note, notes))
-
-
-def valid_test(fit: Model) -> tuple[specification.Test, str]:
-    """The direct test that the fit allows, and its name."""
-    return ("wald", "Wald") if fit.why_no_likelihood_tests else ("lr", "Likelihood-ratio")

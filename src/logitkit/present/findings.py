@@ -3,17 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from math import exp, inf, isfinite, isinf, isnan, log
-from typing import Any, NamedTuple
+from math import exp, isfinite, isinf, isnan, log
+from typing import Any
 
 import numpy as np
 
-from logitkit.base.options import Interval
 from logitkit.base.words import join, plural, quotes
 from logitkit.estimate.model import Model
-from logitkit.present import comparisons as compare
-from logitkit.present.comparisons import Comparison, Subject
-from logitkit.present.limits import shown_limits
+from logitkit.present.comparisons import Comparison, Subject, interactions
+from logitkit.present.differences import Result as Result
+from logitkit.present.differences import results as results
 from logitkit.present.numbers import confidence
 from logitkit.present.wording import named, p_is, rounded, rounded_alike, rounded_ratios, value_of
 from logitkit.stats.coefficients import aliased
@@ -21,71 +20,6 @@ from logitkit.stats.hypotheses import type3
 
 # exp() overflows a little beyond this.
 LARGEST_LOG = 700.0
-
-
-class Result(NamedTuple):
-    """A difference in the linear predictor."""
-
-    comparison: Comparison
-    key: Any
-    """Which of the model's equations."""
-    estimate: float
-    lower: float
-    upper: float
-
-    @property
-    def strength(self) -> float:
-        """The estimate in widths of its interval."""
-        if isinf(self.estimate):
-            return 0.0 if self.lower <= 0 <= self.upper else inf
-        width = self.upper - self.lower
-        return abs(self.estimate) / width if isfinite(width) and width > 0 else 0.0
-
-
-def findings(
-    fit: Model,
-    *,
-    odds: str | Callable[[Any], str] | None = None,
-    units: Mapping[str, float] | None = None,
-    ci: Interval | None = None,
-    level: float = 0.95,
-) -> list[str]:
-    """A paragraph for each variable.
-
-    `odds` is a phrase that starts "the odds", such as "the odds of a higher grade", or a function
-    that gives one for each key of `fit.equations`. A binary fit needs none.
-    """
-    return paragraphs(fit, results(fit, units=units, ci=ci, level=level), odds=odds, level=level)
-
-
-def results(
-    fit: Model,
-    *,
-    units: Mapping[str, float] | None = None,
-    ci: Interval | None = None,
-    level: float = 0.95,
-) -> dict[Subject, list[Result]]:
-    """The numbers behind the findings."""
-    everyone, units = compare.subjects(fit), {} if units is None else units
-    compare.check_subject_units(units, everyone)
-    wanted = [c for s in everyone for c in compare.comparisons(fit, s, everyone, units.get(s.name))]
-    found: dict[Subject, list[Result]] = {subject: [] for subject in everyone}
-    if wanted:
-        rows = compare.differences(fit, wanted)
-        rows[~np.isfinite(rows).all(axis=1)] = 0
-        equations = [
-            (comparison, key, function)
-            for comparison, row in zip(wanted, rows, strict=True)
-            for key, function in fit.equations(row).items()
-        ]
-        functions = np.array([function for *_, function in equations])
-        # A row of zeros stands for a comparison that the formula leaves undefined or empty.
-        usable = functions.any(axis=1)
-        numbers, functions = np.full((len(functions), 3), np.nan), functions[usable]
-        numbers[usable] = shown_limits(fit, functions, fit.linear(functions), ci, level)
-        for (comparison, key, _), row in zip(equations, numbers.tolist(), strict=True):
-            found[comparison.subject].append(Result(comparison, key, *row))
-    return found
 
 
 def paragraphs(
@@ -96,7 +30,11 @@ def paragraphs(
     level: float = 0.95,
     aside: Callable[[Result], str] = lambda result: "",
 ) -> list[str]:
-    """`aside` adds a sentence on a paragraph's first result."""
+    """A paragraph for each subject. `aside` adds a sentence on its first result.
+
+    `odds` is a phrase that starts "the odds", such as "the odds of a higher grade", or a function
+    that gives one for each key of `fit.equations`. A binary fit needs none.
+    """
     others = len(found) > 1 or fit.spec.roles.offset is not None
     has_products = any(len(term.predictors) > 1 for term in fit.spec.terms)
     tests = type3(fit)["p"].to_dict() if has_products else {}
@@ -119,7 +57,7 @@ def event_odds(fit: Model) -> str:
     return f"the odds that {named(response.name)} is {value_of(response.levels[-1])}"
 
 
-def change(comparison: Comparison) -> str:
+def _change(comparison: Comparison) -> str:
     """What is compared with what, as the subject of a sentence."""
     subject, to, start, _ = comparison
     name = named(subject.name)
@@ -134,7 +72,7 @@ def change(comparison: Comparison) -> str:
     return f"having {name} = {value_of(to)} rather than {value_of(start)}"
 
 
-def where(comparison: Comparison) -> str:
+def _where(comparison: Comparison) -> str:
     places = [f"{named(s.name)} is {value_of(value)}" for s, value in comparison.where.items()]
     return f"where {join(places)}" if places else ""
 
@@ -153,7 +91,7 @@ def _preamble(
             f"The model gives {name} no constant slope, so no one number describes it."
         )
     if partners := own[0].comparison.where:
-        terms = compare.interactions(fit, subject)
+        terms = interactions(fit, subject)
         highest = [t for t in terms if not any({*t.predictors} < {*u.predictors} for u in terms)]
         evidence = [
             p_is(tests[term.name]) + f" for {named(term.name)}" * (len(highest) > 1)
@@ -260,7 +198,7 @@ class _Voice:
 
 
 def _opening(result: Result, rest: str) -> str:
-    text = ", ".join(filter(None, (where(result.comparison), change(result.comparison))))
+    text = ", ".join(filter(None, (_where(result.comparison), _change(result.comparison))))
     subject, to, *_ = result.comparison
     is_plural = subject.shape == "line" and abs(float(to)) != 1
     verb = "go" if is_plural else "goes"
@@ -277,7 +215,7 @@ def _tag(result: Result, group: Sequence[Result]) -> str:
         against = f" rather than {value_of(start)}" * (subject.shape == "curve")
         parts.append(f"for {value_of(to)}{against}")
     if any(r.comparison.where != setting for r in group):
-        parts.append(where(result.comparison))
+        parts.append(_where(result.comparison))
     return " ".join(parts)
 
 

@@ -7,14 +7,14 @@ from logitkit.estimate.model import Model
 from logitkit.present.document import Document, Facts, Format, Note, Section, section, table
 from logitkit.present.numbers import count, fixed, number, p_value, share
 from logitkit.present.sections import (
+    TEST_ADJECTIVES,
     TEST_COLUMNS,
-    TEST_NAMES,
     TRIO_NAMES,
     limit_columns,
     partners,
     where_it_holds,
 )
-from logitkit.stats import effects, hypotheses
+from logitkit.stats import effects, hypotheses, specification
 from logitkit.stats.standardized import standardized, why_no_latent_scale
 from logitkit.stats.variables import variable
 
@@ -33,14 +33,14 @@ R2_NAMES = TRIO_NAMES | {
 }
 
 
-def best_test(fit: Model) -> hypotheses.Test:
+def best_test(fit: Model) -> specification.Test:
     """The likelihood ratio wherever it is valid: it keeps its size best, even under separation."""
     return "wald" if fit.why_no_likelihood_tests else "lr"
 
 
 def type3_section(fit: Model, test: hypotheses.Test | None = None) -> Section:
     test = test or best_test(fit)
-    notes = [f"{TEST_NAMES[test]} tests, each with all other terms in the model."]
+    notes = [f"{TEST_ADJECTIVES[test]} tests, each with all other terms in the model."]
     for term in fit.spec.terms:
         if others := partners(fit, term):
             notes.append(f"{term.name}: {where_it_holds(fit, others)}.")

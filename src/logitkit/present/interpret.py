@@ -10,8 +10,9 @@ from logitkit.base.words import plural
 from logitkit.estimate.model import BinaryModel
 from logitkit.present.cautions import cautions
 from logitkit.present.comparisons import Subject
+from logitkit.present.differences import Result, results
 from logitkit.present.document import Document, Note, Text, section
-from logitkit.present.findings import Result, event_odds, paragraphs, results
+from logitkit.present.findings import event_odds, paragraphs
 from logitkit.present.methods import methods
 from logitkit.present.numbers import confidence, percent, share
 from logitkit.present.wording import rounded_ratios
@@ -87,9 +88,9 @@ def reading_notes(level: float = 0.95) -> list[str]:
 
 def trio_sentences(fit: BinaryModel) -> list[str]:
     """The base rate, then what each of the trio means for this fit."""
-    values, rate, tally = r2(fit), base_rate(fit), predictions(fit).tally
+    values, rate, rows = r2(fit), base_rate(fit), predictions(fit)
     mcfadden, ols, tjur = (round(values[name], 12) + 0.0 for name in ("mcfadden", "ols", "tjur"))
-    events = float(tally.events @ tally.p / tally.events.sum())
+    events = float(rows.events @ fit.likelihood.link.cdf(rows.score) / rows.events.sum())
     spec = fit.spec
     baseline = "the base rate" if spec.formula.intercept else "a linear predictor of 0"
     if spec.roles.offset is not None:

@@ -28,6 +28,7 @@ from logitkit.stats.r2 import TRIO
 
 TEST_COLUMNS = {"statistic": ("Chi-square", fixed), "df": ("df", count), "p": ("p", p_value)}
 TEST_NAMES = {"lr": "Likelihood ratio", "score": "Score", "wald": "Wald"}
+TEST_ADJECTIVES = TEST_NAMES | {"lr": "Likelihood-ratio"}
 TRIO_NAMES = {"mcfadden": "McFadden", "ols": "OLS", "tjur": "Tjur"}
 TRIO_MEANINGS = (
     "share of the outcome's entropy explained",

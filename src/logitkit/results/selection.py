@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from logitkit.present import building, building_plots
+from logitkit.present import selection as shown
+from logitkit.present.plots.building import plot_selection
 from logitkit.results.printed import Printed
 from logitkit.stats import selection
 from logitkit.stats.selection import Chosen, Selected
@@ -13,10 +14,10 @@ class Selection(Selected[Chosen], Printed):
     """What `lk.select` returns. Printing it shows its summary."""
 
     validate = selection.validate
-    summary = building.selection_summary
-    plot = building_plots.plot_selection
-    report = building.selection_report
-    to_dict = building.selection_to_dict
+    summary = shown.summary
+    plot = plot_selection
+    report = shown.report
+    to_dict = shown.to_dict
 
     def __repr__(self) -> str:
         return f"<Selection: {self.fit.spec.formula.text!r}, n = {self.fit.n:,}>"

@@ -9,6 +9,7 @@ import pandas as pd
 from logitkit.base.arrays import Array, Integers, Matrix, Vector
 from logitkit.base.distributions import chi_square_p, normal_p
 from logitkit.base.errors import LogitkitError
+from logitkit.base.mixed import MixedFrame
 from logitkit.estimate.fit import fit_rows
 from logitkit.estimate.model import BinaryModel, Model, remember
 from logitkit.likelihoods.binary import Binary
@@ -76,7 +77,7 @@ def goodness_of_fit(fit: BinaryModel) -> pd.DataFrame:
     rows = {name: (*test, chi_square_p(*test)) for name, test in tests.items()}
     rows |= {name: (value, np.nan, normal_p(value)) for name, value in z.items()}
     table = [rows.get(name, (np.nan,) * 3) for name in TESTS]
-    return pd.DataFrame(table, TESTS, ["statistic", "df", "p"], dtype=float)
+    return MixedFrame(table, TESTS, ["statistic", "df", "p"], dtype=float)
 
 
 @remember

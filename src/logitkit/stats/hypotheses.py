@@ -10,6 +10,7 @@ from scipy import linalg
 from logitkit.base.arrays import Matrix, Vector
 from logitkit.base.distributions import chi_square_p
 from logitkit.base.errors import LogitkitError
+from logitkit.base.mixed import MixedSeries
 from logitkit.base.options import Interval, check_choice
 from logitkit.base.progress import tracked
 from logitkit.base.words import quote, quotes
@@ -78,7 +79,7 @@ def test(fit: Model, hypothesis: str, test: Test = "wald") -> pd.Series:
     if np.isnan(result := statistic(fit, functions, values, test)):
         remedy = 'Use test="lr".' if fit.solution.limit else "Test fewer equations at once."
         raise LogitkitError(f"The {test} test of {quote(hypothesis)} is undefined here. {remedy}")
-    return test_table({hypothesis: (result, len(functions))}).iloc[0]
+    return MixedSeries(test_table({hypothesis: (result, len(functions))}).iloc[0])
 
 
 def estimate(
@@ -154,7 +155,7 @@ def lr_statistic(fit: Model, restricted: Estimate) -> float:
 
 
 def score_statistic(fit: Model, restricted: Estimate) -> float:
-    """U'I⁻U at a restricted estimate, with the expected information unless told otherwise."""
+    """U'I⁻U at a restricted estimate, with the expected information."""
     family, theta = fit.likelihood, restricted.theta
     rows = restricted.limiting(fit.objective.rows, family)
     totals = LogLikelihood(family, rows).totals(theta)

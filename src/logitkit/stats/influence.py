@@ -16,7 +16,7 @@ from logitkit.rows.block import Block
 from logitkit.rows.protocol import Rows, collect
 from logitkit.solve.linalg import invert
 from logitkit.solve.maximum import Estimate
-from logitkit.stats.predict import COLUMNS, by_row, predict_fitted
+from logitkit.stats.predict import by_row, fitted_columns, predict_fitted
 
 MEASURES = (
     *("pearson", "deviance", "std_pearson", "std_deviance", "leverage"),
@@ -57,14 +57,14 @@ def influence(fit: BinaryModel, *, level: float = 0.95) -> pd.DataFrame:
     """
     values = collect(as_fitted(fit, fit.rows), _influence, _deletion(fit, level))
     dfbetas = (f"dfbetas_{name}" for name in fit.spec.names)
-    return by_row(fit.sample.kept, values, (*_columns(fit), *dfbetas))
+    return by_row(fit.sample.kept, values, (*fitted_columns(fit), *MEASURES, *dfbetas))
 
 
 def brief_influence(fit: BinaryModel) -> BriefInfluence:
     """`influence` without its column for each coefficient, which can outgrow memory."""
     args = _deletion(fit, 0.95), fit.slopes(*fit.spec.terms)
     values, largest = collect(as_fitted(fit, fit.rows), _brief, *args)
-    table = by_row(fit.sample.kept, values, (*_columns(fit), "dfbetas"))
+    table = by_row(fit.sample.kept, values, (*fitted_columns(fit), *MEASURES, "dfbetas"))
     return BriefInfluence(table, pd.Series(np.fmax.reduce(largest), fit.names))
 
 
@@ -112,10 +112,6 @@ def residuals(y: Vector, m: Vector | None, p: Vector, q: Vector) -> tuple[Vector
     return pearson, np.sign(gap) * np.sqrt(2 * np.maximum(half, 0))
 
 
-def _columns(fit: BinaryModel) -> tuple[str, ...]:
-    return (*COLUMNS, *(() if fit.spec.roles.trials is None else ("expected",)), *MEASURES)
-
-
 def _deletion(fit: BinaryModel, level: float) -> _Deletion:
     fitted = fit.solution, fit.covariance, critical_z(level)
     inverse, se = inverse_information(fit), fit.estimates.se
@@ -124,14 +120,19 @@ def _deletion(fit: BinaryModel, level: float) -> _Deletion:
 
 
 def _influence(block: Block, deletion: _Deletion) -> Matrix:
-    return np.hstack(_measure(block, deletion))
+    return _side_by_side(*_measure(block, deletion))
 
 
 def _brief(block: Block, deletion: _Deletion, slopes: Integers) -> tuple[Matrix, Matrix]:
     *values, dfbetas = _measure(block, deletion)
     sizes = np.abs(dfbetas)
     own = np.fmax.reduce(sizes[:, slopes], axis=1, initial=np.nan)
-    return np.column_stack([*values, own]), np.fmax.reduce(sizes, initial=np.nan, keepdims=True)
+    return _side_by_side(*values, own), np.fmax.reduce(sizes, initial=np.nan, keepdims=True)
+
+
+def _side_by_side(*parts: Matrix) -> Matrix:
+    """With each column in one piece, as a table is read."""
+    return np.vstack([part.T for part in parts]).T
 
 
 def _measure(block: Block, deletion: _Deletion) -> tuple[Matrix, Matrix, Matrix]:

@@ -1,6 +1,6 @@
 """Fitted probabilities with their limits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -35,29 +35,24 @@ def predict(fit: BinaryModel, new: Data | None = None, *, level: float = 0.95) -
     """
     args = fit.likelihood, fit.solution, fit.covariance, critical_z(level)
     trials = fit.spec.roles.trials
-    if new is not None:
-        source = open_source(new)
-        kept, rows = new_rows(fit, source)
+
+    def of_new(source: Source, strict: bool) -> pd.DataFrame:
+        kept, rows = new_rows(fit, source, strict=strict)
         table = by_row(kept, collect(rows, _predict_new, *args), COLUMNS)
         if trials in source.names:
-            counts = amounts(
-                trials, source.frame([trials])[trials], "trials", table.index, whole=True
-            )
+            column = source.frame([trials])[trials]
+            counts = amounts(trials, column, "trials", table.index, whole=True)
             table["expected"] = table["p"] * counts
         return table
 
+    if new is not None:
+        return of_new(open_source(new), True)
     kept = fit.sample.kept
-    columns = COLUMNS if trials is None else (*COLUMNS, "expected")
-    table = by_row(kept, collect(fit.rows, predict_fitted, *args), columns)
-    if (idle := kept.weightless) is not None and idle.positions is not None:
-        known, rows = new_rows(fit, Source.of(idle.frame), strict=False)
-        values = by_row(known, collect(rows, _predict_new, *args), COLUMNS)
-        if trials is not None:
-            values["expected"] = values["p"] * amounts(
-                trials, idle.frame[trials], "trials", idle.index, whole=True
-            )
-        table.iloc[idle.positions] = values.to_numpy()
-    return table
+    return _all_rows(kept, collect(fit.rows, predict_fitted, *args), fitted_columns(fit), of_new)
+
+
+def fitted_columns(fit: BinaryModel) -> tuple[str, ...]:
+    return COLUMNS if fit.spec.roles.trials is None else (*COLUMNS, "expected")
 
 
 def predict_levels(fit: MultilevelModel, new: Data | None = None) -> pd.DataFrame:
@@ -67,15 +62,29 @@ def predict_levels(fit: MultilevelModel, new: Data | None = None) -> pd.DataFram
     data do not determine its probabilities, or if nonproportional slopes make one negative.
     """
     family, solution = fit.likelihood, fit.solution
-    if new is not None:
-        kept, rows = new_rows(fit, open_source(new))
+
+    def of_new(source: Source, strict: bool) -> pd.DataFrame:
+        kept, rows = new_rows(fit, source, strict=strict)
         return by_row(kept, collect(rows, _levels_new, family, solution), fit.levels)
+
+    if new is not None:
+        return of_new(open_source(new), True)
     kept = fit.sample.kept
-    table = by_row(kept, collect(fit.rows, _levels_fitted, family, solution.theta), fit.levels)
+    return _all_rows(
+        kept, collect(fit.rows, _levels_fitted, family, solution.theta), fit.levels, of_new
+    )
+
+
+def _all_rows(
+    kept: Kept,
+    fitted: Matrix,
+    columns: Sequence[object],
+    of_new: Callable[[Source, bool], pd.DataFrame],
+) -> pd.DataFrame:
+    """Rows of no weight were not fitted, and are predicted as new ones are."""
+    table = by_row(kept, fitted, columns)
     if (idle := kept.weightless) is not None and idle.positions is not None:
-        known, rows = new_rows(fit, Source.of(idle.frame), strict=False)
-        values = by_row(known, collect(rows, _levels_new, family, solution), fit.levels)
-        table.iloc[idle.positions] = values.to_numpy()
+        table.iloc[idle.positions] = of_new(Source.of(idle.frame, idle.index), False).to_numpy()
     return table
 
 
@@ -93,7 +102,7 @@ def predict_fitted(
     eta = family.eta(block, estimate.theta)
     eta = np.where(np.abs(eta) > CERTAIN / 2, np.copysign(np.inf, eta), eta)
     columns = _columns(eta, block.x.quadratic(cov), family, z)
-    return np.column_stack(columns + ([] if block.trials is None else [columns[2] * block.trials]))
+    return np.transpose(columns + ([] if block.trials is None else [columns[2] * block.trials]))
 
 
 def _predict_new(
@@ -102,7 +111,7 @@ def _predict_new(
     eta = np.where(new.estimable, family.eta(new.block, estimate.theta), np.nan)
     if estimate.limit is not None:
         eta += estimate.limit.verdicts(new.block.x.dense())
-    return np.column_stack(_columns(eta, new.block.x.quadratic(cov), family, z))
+    return np.transpose(_columns(eta, new.block.x.quadratic(cov), family, z))
 
 
 def _columns(eta: Vector, variance: Vector, family: Binary, z: float) -> list[Vector]:

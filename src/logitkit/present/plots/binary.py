@@ -8,8 +8,8 @@ import pandas as pd
 from logitkit.base.errors import LogitkitError
 from logitkit.base.words import quote
 from logitkit.estimate.model import BinaryModel
-from logitkit.present.building_plots import plot_dominance, plot_validation
 from logitkit.present.plots import estimates, evaluation
+from logitkit.present.plots.building import plot_dominance, plot_validation
 from logitkit.present.plots.effect import effect
 from logitkit.present.plots.influence import draw_influence
 from logitkit.present.plots.kinds import Kinds, draw_kind

@@ -71,10 +71,12 @@ def distinct_dots(x: Vector, y: Vector, side: Vector) -> Integers:
     rows = np.flatnonzero(np.isfinite(x + y))
     if len(rows) <= MOST_VECTOR_POINTS:
         return rows
-    cell = side[rows].astype(np.intp)
-    for values in (x[rows], y[rows]):
+    if len(rows) < len(x):
+        x, y, side = x[rows], y[rows], side[rows]
+    cell = side.astype(np.int32)
+    for values in (x, y):
         scale = (CELLS - 1) / (np.ptp(values) or 1.0)
-        cell = cell * CELLS + ((values - values.min()) * scale).astype(np.intp)
+        cell = cell * CELLS + ((values - values.min()) * scale).astype(np.int32)
     occupant = np.full(2 * CELLS**2, -1)
     occupant[cell] = rows
     return occupant[occupant >= 0]

@@ -26,7 +26,7 @@ from logitkit.present.report.parts import Extra, extra_sections, headline, part,
 from logitkit.present.report.subsample import can_afford
 from logitkit.stats.coefficients import coefficients
 from logitkit.stats.discrimination import association, predictions
-from logitkit.stats.hypotheses import type3
+from logitkit.stats.hypotheses import Test, type3
 from logitkit.stats.odds_ratios import odds_ratios
 from logitkit.stats.r2 import base_rate, r2
 
@@ -159,9 +159,9 @@ def _odds_ratios(fit: BinaryModel, asked: Asked) -> Section:
 
 
 def term_tests(fit: Model, ci: Interval) -> Section:
-    tests = table(type3(fit, "lr" if ci == "profile" else "wald"), sections.TEST_COLUMNS)
-    kind = "Likelihood-ratio" if ci == "profile" else "Wald"
-    return part("", tests, Note(f"{kind} tests of all a term's coefficients, given the others."))
+    test: Test = "lr" if ci == "profile" else "wald"
+    note = f"{sections.TEST_ADJECTIVES[test]} tests of all a term's coefficients, given the others."
+    return part("", table(type3(fit, test), sections.TEST_COLUMNS), Note(note))
 
 
 def _power(fit: BinaryModel, rows: Predictions) -> Section:

@@ -12,6 +12,7 @@ from logitkit.base.words import in_formula, join, plural, quote, quotes
 from logitkit.estimate.model import BinaryModel, Model
 from logitkit.present import diagnostics
 from logitkit.present.document import Figure, Note, Section, left_out
+from logitkit.present.inference import best_test
 from logitkit.present.numbers import fixed
 from logitkit.present.plots.binary import influence_plot
 from logitkit.present.report.parts import attention, part
@@ -92,7 +93,7 @@ def check_fit(fit: BinaryModel) -> Check:
 def check_linearity(fit: Model) -> Check:
     numbers = (p for p in fit.spec.predictors.values() if not (p.levels or p.expression.is_basis))
     tested, how = subsample(fit, len(list(numbers)), "linearity()")
-    tests = specification.linearity(tested, test=diagnostics.valid_test(fit)[0])
+    tests = specification.linearity(tested, test=best_test(fit))
     shown = part("", diagnostics.linearity_section(tested, tests), Note(how) if how else None)
     if (curved := alarms(tests)).empty:
         return Check(shown)
@@ -116,7 +117,7 @@ def check_interactions(fit: Model) -> Check:
     # A product of two factors can be many times as wide as the model.
     stretch = 1 + prod(sorted(len(term.columns) for term in fit.spec.terms)[-2:]) // (fit.k + 1)
     require_affordable(fit, pairs and pairs - 1 + stretch**2, "interactions()")
-    tests = specification.interactions(fit, test=diagnostics.valid_test(fit)[0])
+    tests = specification.interactions(fit, test=best_test(fit))
     shown = diagnostics.interaction_section(fit, tests)
     if (found := alarms(tests)).empty:
         return Check(shown)

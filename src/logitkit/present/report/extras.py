@@ -9,7 +9,7 @@ import pandas as pd
 
 from logitkit.base.errors import LogitkitError
 from logitkit.base.words import kind_of, label
-from logitkit.present.building import sections_of
+from logitkit.present.building import dominance_section, validation_section
 from logitkit.present.document import (
     Column,
     Document,
@@ -22,6 +22,7 @@ from logitkit.present.document import (
 )
 from logitkit.present.numbers import count, number, p_value
 from logitkit.present.paper import LEVEL, paper
+from logitkit.present.selection import selection_section
 from logitkit.stats.selection import Selected
 
 if TYPE_CHECKING:
@@ -63,9 +64,11 @@ def _sections(result: Any) -> list[Section]:
         case Section():
             return [result]
         case Selected():
-            return list(sections_of(result))
-        case pd.DataFrame() if result.attrs.get("kind") in ("validation", "dominance"):
-            return list(sections_of(result))
+            return [selection_section(result)]
+        case pd.DataFrame() if result.attrs.get("kind") == "validation":
+            return [validation_section(result)]
+        case pd.DataFrame() if result.attrs.get("kind") == "dominance":
+            return [dominance_section(result)]
         case pd.DataFrame() if LEVEL in result.attrs or result.index.names == DESCRIPTION:
             return list(paper(result).sections)
         case pd.DataFrame():

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from logitkit.base.options import Interval
 from logitkit.estimate.model import BinaryModel, Model
 from logitkit.present.comparisons import Subject
+from logitkit.present.differences import Result, results
 from logitkit.present.document import Bullets, Figure, Note, Section, Text
-from logitkit.present.findings import Result, results
 from logitkit.present.interpret import explained
 from logitkit.present.plots.effect import effect
 from logitkit.present.plots.estimates import forest

@@ -24,7 +24,7 @@ MOST_NAMED_STEPS = 60
 
 def plot_validation(table: pd.DataFrame) -> "Figure":
     """The trio, corrected for optimism, with its limits. `table` is from `validate`."""
-    require_kind(table, "validation", "validate")
+    _require_kind(table, "validation", "validate")
     if not set(TRIO) <= set(table.index):
         raise LogitkitError('This plot needs "mcfadden", "ols" and "tjur" among the measures.')
     return draw_trio(
@@ -39,7 +39,7 @@ def plot_validation(table: pd.DataFrame) -> "Figure":
 
 def plot_dominance(table: pd.DataFrame) -> "Figure":
     """Each term's contribution, the largest first. `table` is from `dominance`."""
-    require_kind(table, "dominance", "dominance")
+    _require_kind(table, "dominance", "dominance")
     shown = table.sort_values("contribution", ascending=False, kind="stable")[:MOST_BARS]
     figure, axes = style.new_axes(6.0, 0.9 + 0.28 * len(shown))
     y, values, se = np.arange(len(shown)), shown["contribution"], shown["se"]
@@ -94,6 +94,6 @@ def plot_selection(selection: Selected[Model]) -> "Figure":
     return figure
 
 
-def require_kind(table: object, kind: str, method: str) -> None:
+def _require_kind(table: object, kind: str, method: str) -> None:
     if not isinstance(table, pd.DataFrame) or table.attrs.get("kind") != kind:
         raise LogitkitError(f"This needs the table that {method}() returns.")
