@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from logitkit.base.progress import tracked
 from logitkit.base.words import quote, suggestion
 from logitkit.design.sample import Sample
 from logitkit.estimate.blocks import without_predictors
+from logitkit.estimate.conditional import retrain_sets
 from logitkit.estimate.model import BinaryModel, Model
 from logitkit.estimate.resampling import Units, check_count, gather, generator, scaled
 from logitkit.estimate.retrain import Procedure, Trained, is_plain, retrain
@@ -26,7 +27,9 @@ from logitkit.rows.threads import in_threads, n_threads, single_threaded_blas
 from logitkit.stats.r2 import base_rate
 from logitkit.stats.scoring import BINARY_MEASURES, BinaryScorer
 from logitkit.stats.scoring_levels import LevelScorer, level_measures
+from logitkit.stats.scoring_sets import SET_MEASURES, SetScorer
 
+Scorer: TypeAlias = BinaryScorer | LevelScorer | SetScorer
 Result = TypeVar("Result")
 
 MOST_RESAMPLES = 1_000_000
@@ -70,7 +73,7 @@ def validate(
         fit,
         fit.sample,
         Trained.of(fit),
-        partial(retrain, fit),
+        retrain_sets if fit.strata else partial(retrain, fit),
         resamples=resamples,
         seed=seed,
         folds=folds,
@@ -88,7 +91,7 @@ class _Refit(NamedTuple):
 
 class _Trial(NamedTuple):
     units: Units
-    scorer: BinaryScorer | LevelScorer
+    scorer: Scorer
     procedure: Procedure
 
     def refit(self, shares: Vector) -> _Refit | None:
@@ -142,7 +145,7 @@ def validate_procedure(
     rng, scorer = generator(seed), _scorer(fit, measures)
     unit = _unit(fit)
     # Merged patterns no longer tell one row's sampling weight from another's.
-    rows = sample.rows if fit.is_weighted else sample.compact
+    rows = sample.rows if fit.is_weighted or fit.strata else sample.compact
     units = Units.of(gather(rows, len(fit.spec.names), split_trials=unit == "trial"))
     if folds is not None:
         check_count("folds", folds, 2, units.n)
@@ -219,12 +222,14 @@ def _troubles(refit: _Refit | None) -> tuple[bool, bool, bool]:
 
 def _unit(fit: Model) -> str:
     """What is independent. Overdispersion means that the trials of a row are not."""
-    if fit.cluster is not None:
-        return "cluster"
+    if fit.spec.roles.group is not None:
+        return "set" if fit.strata else "cluster"
     return "row" if fit.spec.roles.trials is None or fit.options.dispersion else "trial"
 
 
-def _scorer(fit: Model, measures: Sequence[str] | None) -> BinaryScorer | LevelScorer:
+def _scorer(fit: Model, measures: Sequence[str] | None) -> Scorer:
+    if fit.strata:
+        return SetScorer(_chosen(measures, SET_MEASURES))
     options, spec, family = fit.options, fit.spec, fit.likelihood
     if isinstance(family, Ordinal | Nominal):
         return LevelScorer(family, _chosen(measures, level_measures(family)))

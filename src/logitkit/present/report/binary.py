@@ -139,16 +139,16 @@ def _opening(fit: BinaryModel, rows: Predictions) -> Section:
 def _estimates(fit: BinaryModel, asked: Asked) -> Iterator[Section]:
     ci, level = asked.ci or fit.default_interval, asked.level
     if fit.options.link == "logit" and fit.spec.terms:
-        yield part("Odds ratios", lambda: _odds_ratios(fit, asked))
+        yield part("Odds ratios", lambda: odds_ratio_table(fit, asked))
     yield sections.coefficient_section(coefficients(fit, ci, level=level), level, ci)
     if any(len(term.columns) > 1 for term in fit.spec.terms):
         yield part("Tests of each term", lambda: term_tests(fit, ci))
     yield sections.global_test_section(fit)
 
 
-def _odds_ratios(fit: BinaryModel, asked: Asked) -> Section:
+def odds_ratio_table(fit: Model, asked: Asked) -> Section:
     _, units, ci, level = asked
-    if not fit.spec.formula.intercept:
+    if not (fit.spec.formula.intercept or fit.strata) or fit.held is None:
         ratios = odds_ratios(fit, ci, units=units, level=level)
         return sections.odds_ratio_section(fit, ratios, level, units)
     has_others = len(fit.spec.terms) > 1
