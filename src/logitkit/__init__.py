@@ -37,6 +37,7 @@ _HOMES = {
     "results.exact": ("ExactFit",),
     "results.fit": ("Fit",),
     "results.least_squares": ("LeastSquaresFit",),
+    "results.level_evaluation": ("LevelEvaluation", "OrdinalEvaluation"),
     "results.nominal": ("NominalFit",),
     "results.ordinal": ("OrdinalFit",),
     "results.selection": ("Selection",),
@@ -75,6 +76,8 @@ if TYPE_CHECKING:
     from logitkit.results.exact import ExactFit as ExactFit
     from logitkit.results.fit import Fit as Fit
     from logitkit.results.least_squares import LeastSquaresFit as LeastSquaresFit
+    from logitkit.results.level_evaluation import LevelEvaluation as LevelEvaluation
+    from logitkit.results.level_evaluation import OrdinalEvaluation as OrdinalEvaluation
     from logitkit.results.nominal import NominalFit as NominalFit
     from logitkit.results.ordinal import OrdinalFit as OrdinalFit
     from logitkit.results.selection import Selection as Selection

@@ -34,3 +34,17 @@ def test_outliers_and_rounding_dust_hide_no_row(shape, seed):
     rest = lk.logistic("y ~ g + z", {"y": y[g != "b"], "g": g[g != "b"], "z": z[g != "b"]})
     assert fit.separation.n_rows == 40
     assert fit.coef["z"] == pytest.approx(rest.coef["z"])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_level_too_rare_for_a_sample_keeps_its_finite_coefficient(seed):
+    rng = np.random.default_rng(seed)
+    z, g = rng.normal(size=9000), rng.choice(list("abc"), 9000)
+    y = (z + rng.logistic(size=9000) > 0) & (g != "b")
+    rare = rng.choice(9000, 2, replace=False)
+    g[rare], y[rare] = "d", [True, False]
+    with pytest.warns(lk.SeparationWarning):
+        fit = lk.logistic("y ~ g + z", {"y": y, "g": g, "z": z})
+    rest = lk.logistic("y ~ g + z", {"y": y[g != "b"], "g": g[g != "b"], "z": z[g != "b"]})
+    assert fit.separation.coefficients == ["g[T.b]"]
+    assert fit.se.dropna().to_dict() == pytest.approx(rest.se.to_dict())

@@ -32,12 +32,13 @@ class KroneckerMatrix:
         return len(self.shares)
 
     def matvec(self, beta: Array) -> Array:
-        parts = zip(self.shares.T, np.split(beta, self.shares.shape[1]), strict=True)
-        total = np.zeros((len(self), *beta.shape[1:]))
-        for shares, part in parts:
-            rows = np.flatnonzero(shares)
-            total[rows] += (self.x.take(rows).matvec(part).T * shares[rows]).T
-        return total
+        by_equation = beta.reshape(self.shares.shape[1], self.x.width, beta[0].size).transpose(
+            2, 1, 0
+        )
+        total = np.empty((len(by_equation), len(self)))
+        for products, coefficients in zip(total, by_equation, strict=True):
+            np.einsum("ij,ij->i", self.x.matvec(coefficients), self.shares, out=products)
+        return total[0] if beta.ndim == 1 else total.T
 
     def rmatvec(self, u: Vector) -> Vector:
         return self.x.rmatvec(self.shares * u[:, None]).T.ravel()

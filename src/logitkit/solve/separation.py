@@ -21,6 +21,7 @@ MOVED = 1e-9
 CANCELLED = 1e-8
 # A row is under suspicion if a Newton step still removes this share of its score.
 SUSPECT = 0.1
+ROWS_A_DIRECTION = 200
 # A value this many typical deviations from 0 is an outlier.
 FAR = 1e3
 
@@ -32,12 +33,11 @@ class Escape(NamedTuple):
     """Gives a signed row its squared length."""
     directions: Matrix
 
-    def moved(self, signed: SignedRows) -> Mask:
-        unit = _unit(signed, self.metric)
+    def moved(self, unit: SignedRows) -> Mask:
         return (unit.x.matvec(self.directions) * unit.sign[:, None]).max(axis=1) > MOVED
 
     def block(self, block: Block, likelihood: Likelihood) -> Block:
-        return likelihood.limiting(block, self.moved(likelihood.signed_rows(block)))
+        return likelihood.limiting(block, self.moved(_unit_rows(block, likelihood, self.metric)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +126,16 @@ def _separating_direction(signed: Rows[SignedRows], within: Matrix) -> Vector | 
 
 def _split(signed: Rows[SignedRows], scale: Matrix) -> tuple[Matrix, Matrix]:
     """The span of `scale`, as directions that move these rows and directions that do not."""
+    stride = signed.n // (ROWS_A_DIRECTION * max(scale.shape[1], 1))
+    if stride < 2:
+        return _split_by_all(signed, scale)
+    # What moves a few of the rows needs no look at the rest.
+    moving, doubtful = _split_by_all(signed.map(_every, stride).cache(), scale)
+    rarely_moving, null = _split_by_all(signed, doubtful)
+    return np.hstack([moving, rarely_moving]), null
+
+
+def _split_by_all(signed: Rows[SignedRows], scale: Matrix) -> tuple[Matrix, Matrix]:
     gram = signed.sum(_gram, scale)
     floors = np.full(len(gram), ALIASED**2 * signed.sum(_count))
     mix, null = separate_columns(gram, lambda mix: signed.sum(_gram, scale @ mix), floors)
@@ -143,13 +153,10 @@ def _robust_scale(rows: Rows[Block]) -> Matrix:
     return scale
 
 
-def _unit(signed: SignedRows, metric: Matrix) -> SignedRows:
-    lengths = np.sqrt(signed.x.quadratic(metric))
-    return SignedRows(signed.x, signed.sign / np.where(lengths > 0, lengths, 1))
-
-
 def _unit_rows(block: Block, likelihood: Likelihood, metric: Matrix) -> SignedRows:
-    return _unit(likelihood.signed_rows(block), metric)
+    x, sign = likelihood.signed_rows(block)
+    lengths = np.sqrt(x.quadratic(metric))
+    return SignedRows(x, sign / np.where(lengths > 0, lengths, 1))
 
 
 def _unsuspected(block: Block, family: Likelihood, metric: Matrix, hint: Solution) -> SignedRows:
@@ -167,6 +174,10 @@ def _without_moved(signed: SignedRows, direction: Vector) -> SignedRows:
 
 def _count_moved(signed: SignedRows, direction: Vector) -> int:
     return int(np.count_nonzero(_margins(signed, direction) > MOVED))
+
+
+def _every(signed: SignedRows, stride: int) -> SignedRows:
+    return SignedRows(signed.x.take(slice(None, None, stride)), signed.sign[::stride])
 
 
 def _count(signed: SignedRows) -> int:
