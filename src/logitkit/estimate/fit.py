@@ -30,8 +30,8 @@ from logitkit.solve.warm import thin
 
 Fitted = TypeVar("Fitted", bound=Model)
 
-# So many typical deviations from a column's centre, a value costs the solver half its digits.
-WILD = 1e4
+# A value so many typical deviations from its column's centre is the likely cause of a failure.
+WILD = 300
 
 
 def fit_model(
