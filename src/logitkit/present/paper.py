@@ -26,7 +26,7 @@ CASES = "Cases/controls"
 DESCRIPTION = "Characteristics"
 TESTS = ("smd", "p")
 # Beside the odds ratios, a page has room for the counts of so many levels.
-MOST_COUNTS = 7
+MOST_COUNTS = 5
 
 _Key = tuple[str, str, str]
 
@@ -108,7 +108,7 @@ def _method_notes(fit: Model, crude: bool, ci: Interval, is_joint: bool) -> tupl
     notes = (
         f"Odds of {_modelled(fit)}, with {join(how)}. Adjusted: for every other term shown.",
         "Crude: each variable alone, on the same rows." * crude,
-        f"Counts are of each level of {response.name}." * counts_levels,
+        f"Counts are of {response.name} = {'/'.join(map(label, response.levels))}." * counts_levels,
         "A joint test is of all equations at once." * is_joint,
         undetermined(fit),
         "Counts are unweighted." * fit.is_weighted,
@@ -155,7 +155,7 @@ def _ratio_columns(frame: pd.DataFrame, marks: Mapping[str, str]) -> tuple[Colum
         f"{_row_name(term, level, frame.attrs.get(PRODUCTS, {}))} {marks.get(text, '')}".rstrip()
         for (term, level), text in zip(frame.index, remarks, strict=True)
     )
-    columns = [names_column(names, "Variable"), *_count_columns(frame)]
+    columns = [names_column(names, "Variable"), _count_column(frame)]
     for prefix, name in (("crude_", "Crude"), ("", "Adjusted")):
         if f"{prefix}p" in frame:
             cells = map(_ratio, *(frame[prefix + key] for key in ("odds_ratio", "lower", "upper")))
@@ -164,20 +164,17 @@ def _ratio_columns(frame: pd.DataFrame, marks: Mapping[str, str]) -> tuple[Colum
     return tuple(columns)
 
 
-def _count_columns(frame: pd.DataFrame) -> list[Column]:
-    def column(header: str, *counts: pd.Series) -> Column:
-        rows = zip(*counts, strict=True)
-        cells = ("" if isnan(row[0]) else "/".join(map(numbers.count, row)) for row in rows)
-        return Column(header, tuple(cells))
-
-    if "events" not in frame:
-        levels = [name for name in frame.columns if name.startswith("n_")]
-        shown = levels if 0 < len(levels) <= MOST_COUNTS else ["n"]
-        return [column(name.removeprefix("n_"), frame[name]) for name in shown]
-    header, others = frame.attrs[LAYOUT]["counts"], frame.get("base", frame["n"])
-    if header == CASES:
-        others = others - frame["events"]
-    return [column(header, frame["events"], others)]
+def _count_column(frame: pd.DataFrame) -> Column:
+    header, counts = "n", [frame["n"]]
+    if "events" in frame:
+        header, others = frame.attrs[LAYOUT]["counts"], frame.get("base", frame["n"])
+        counts = [frame["events"], others - frame["events"] if header == CASES else others]
+    elif 0 < len(levels := frame.filter(regex="^n_").columns) <= MOST_COUNTS:
+        header, counts = "Counts", [frame[name] for name in levels]
+    rows = zip(*counts, strict=True)
+    return Column(
+        header, tuple("" if isnan(r[0]) else "/".join(map(numbers.count, r)) for r in rows)
+    )
 
 
 def _for_readers(note: str) -> str:
