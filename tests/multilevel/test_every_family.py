@@ -130,3 +130,45 @@ def test_conditional_tests_of_curves_and_products(simulate):
     ):
         gain = 2 * (fitted(larger, data).loglik - fit.loglik)
         assert tests.iloc[0][["statistic", "df"]].tolist() == approx([gain, 2])
+
+
+@pytest.mark.parametrize("measure", ["mcfadden", "tjur"])
+def test_conditional_dominance_averages_both_orders(simulate, measure):
+    data, fitted = simulate().assign(site=lambda d: d["id"] % 2), FAMILIES["conditional"]
+    x, g, both = (fitted(f"y ~ {terms}", data).r2()[measure] for terms in ("x", "g", "x + g"))
+    found = fitted("y ~ x + g + site", data).dominance(measure)["contribution"]
+    assert found.tolist() == approx([(x + both - g) / 2, (g + both - x) / 2, 0], abs=1e-9)
+
+
+def test_conditional_optimism_by_refitting_drawn_sets(simulate):
+    data = simulate().assign(y=lambda d: d["y"] > 1)
+    fit = lk.conditional("y ~ x + z", data, "id", offset="o", freq="f")
+    found = fit.validate(3, seed=5)
+    assert_series_equal(found["apparent"].drop("c"), fit.r2(), check_names=False)
+    assert found.loc["c", "apparent"] == approx(fit.association()["c"])
+
+    def loglik(slopes):
+        """Of the data: a column of noise would add to it, but only its null model is read."""
+        fixed = data.assign(o=data["o"] + data[["x", "z"]] @ slopes)
+        return lk.conditional("y ~ w", fixed, "id", offset="o", freq="f").loglik_null
+
+    rng, sets, optimism = np.random.default_rng(5), [rows for _, rows in data.groupby("id")], []
+    for _ in range(3):
+        draws = rng.integers(len(sets), size=len(sets))
+        drawn = pd.concat(sets[j].assign(id=i) for i, j in enumerate(draws))
+        refit = lk.conditional("y ~ x + z", drawn, "id", offset="o", freq="f")
+        optimism.append(refit.r2()["mcfadden"] - 1 + loglik(refit.coef) / fit.loglik_null)
+    assert found.loc["mcfadden", "optimism"] == approx(np.mean(optimism))
+
+
+def test_conditional_noise_scores_nothing_in_held_out_sets(simulate):
+    fit = FAMILIES["conditional"]("y ~ z + o + w + many", simulate())
+    for scores in (fit.validate(30), fit.validate(30, folds=5)):
+        assert scores.loc["mcfadden", "corrected"] < 0.01 < scores.loc["mcfadden", "apparent"]
+        assert scores.attrs["unit"] == "set"
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_a_report_has_the_table_of_crude_and_adjusted_odds_ratios(simulate, name, tmp_path):
+    text = FAMILIES[name]("y ~ x + g", simulate()).report(tmp_path / "a.html").read_text("utf-8")
+    assert "Crude OR" in text and "Linearity" in text

@@ -11,15 +11,18 @@ from logitkit.base.options import Interval, check_level
 from logitkit.base.words import plural
 from logitkit.estimate.conditional import ConditionalModel
 from logitkit.present import conditional, sections
+from logitkit.present.differences import Result, results
 from logitkit.present.document import Document, Figure, Note, Section, Text, section, table
-from logitkit.present.findings import Result, event_odds, paragraphs, results
+from logitkit.present.findings import event_odds, paragraphs
 from logitkit.present.interpret import reading_notes
 from logitkit.present.methods import methods
 from logitkit.present.numbers import count, percent, share
 from logitkit.present.plots import estimates
 from logitkit.present.plots.kinds import Kinds, draw_kind
 from logitkit.present.plots.trio import draw_trio
-from logitkit.present.report.findings import finding_sections
+from logitkit.present.report import checks
+from logitkit.present.report.binary import odds_ratio_table
+from logitkit.present.report.findings import Asked, finding_sections
 from logitkit.present.report.parts import (
     Extra,
     attention,
@@ -28,10 +31,10 @@ from logitkit.present.report.parts import (
     part,
     write_report,
 )
+from logitkit.present.report.subsample import require_affordable
 from logitkit.present.wording import named, rounded
 from logitkit.stats.coefficients import coefficients
 from logitkit.stats.hypotheses import type3
-from logitkit.stats.odds_ratios import odds_ratios
 from logitkit.stats.r2 import TRIO
 from logitkit.stats.within_sets import r2
 
@@ -110,16 +113,16 @@ def report(
     def parts() -> Iterator[Section]:
         leading, remaining = _findings(fit, outcome, units, ci, level)
         forest = partial(estimates.forest, fit, units=per, ci=ci, level=level)
+        made = [_check_linearity(fit), checks.check_interactions(fit)]
         yield _opening(fit)
-        yield attention(conditional.cautions(fit))
+        yield checks.attention_section(conditional.cautions(fit), made)
         yield part(
             "Findings",
             leading,
             Figure(forest, "Each odds ratio with its limits, adjusted for the matching."),
             map(Note, [WITHIN_SETS, *reading_notes(level)]),
         )
-        ratios = odds_ratios(fit, ci, units=per, level=level)
-        yield sections.odds_ratio_section(fit, ratios, level, per)
+        yield part("Odds ratios", lambda: odds_ratio_table(fit, Asked(outcome, per, ci, level)))
         yield sections.coefficient_section(coefficients(fit, ci, level=level), level, ci)
         yield part(
             "Likelihood-ratio tests of each term",
@@ -128,11 +131,20 @@ def report(
         yield sections.global_test_section(fit)
         yield remaining
         yield part("Predictive power", conditional.power_section(fit), Text(_trio_sentences(fit)))
+        yield part("Discrimination", lambda: conditional.association_section(fit))
+        yield from (check.section for check in made)
         yield from extras
         yield part("Methods", Text(_methods(fit, ci, level)))
 
     heading = "Conditional logistic regression" if title is None else str(title)
     return write_report(path, heading, parts, subtitle=fit.spec.formula.text, inputs=fit.inputs)
+
+
+@checks.named_check("Linearity")
+def _check_linearity(fit: ConditionalModel) -> checks.Check:
+    """Never on a subsample of the rows, which would leave few sets whole."""
+    require_affordable(fit, len(fit.spec.predictors), "linearity()")
+    return checks.check_linearity(fit)
 
 
 def _opening(fit: ConditionalModel) -> Section:

@@ -11,8 +11,7 @@ import numpy as np
 from logitkit.base.words import join, plural, quotes
 from logitkit.estimate.model import Model
 from logitkit.present.comparisons import Comparison, Subject, interactions
-from logitkit.present.differences import Result as Result
-from logitkit.present.differences import results as results
+from logitkit.present.differences import Result
 from logitkit.present.numbers import confidence
 from logitkit.present.wording import named, p_is, rounded, rounded_alike, rounded_ratios, value_of
 from logitkit.stats.coefficients import aliased

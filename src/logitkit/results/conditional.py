@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from logitkit.estimate.conditional import ConditionalModel
 from logitkit.present import conditional, conditional_report, paper, saving
 from logitkit.results.fit import Fit
-from logitkit.stats import specification, within_sets
+from logitkit.stats import dominance as _dominance
+from logitkit.stats import specification, validation, within_sets
 from logitkit.stats import standardized as _standardized
 
 
@@ -18,6 +19,8 @@ class ConditionalFit(Fit, ConditionalModel):
     standardized = _standardized.standardized
     linearity = specification.linearity
     interactions = specification.interactions
+    validate = validation.validate
+    dominance = _dominance.dominance
 
     table = paper.table
     plot = conditional_report.plot

@@ -8,8 +8,9 @@ from logitkit.base.options import Interval, check_level
 from logitkit.base.words import join
 from logitkit.estimate.multilevel import MultilevelModel, NominalModel, OrdinalModel
 from logitkit.present.comparisons import Subject
+from logitkit.present.differences import Result, results
 from logitkit.present.document import Document, Note, Text, section
-from logitkit.present.findings import Result, paragraphs, results
+from logitkit.present.findings import paragraphs
 from logitkit.present.interpret import reading_notes
 from logitkit.present.methods import MODELS, methods
 from logitkit.present.multilevel.summary import amiss, assumption

@@ -10,13 +10,13 @@ from logitkit.base.options import Interval, check_level
 from logitkit.base.words import join, label
 from logitkit.estimate.multilevel import MultilevelModel, OrdinalModel
 from logitkit.present import sections
+from logitkit.present.differences import results
 from logitkit.present.document import Figure, Note, Section, Text
-from logitkit.present.findings import results
 from logitkit.present.interpret import reading_notes
 from logitkit.present.multilevel import checks, interpret, plots, summary
 from logitkit.present.numbers import count
 from logitkit.present.report import checks as shared
-from logitkit.present.report.binary import prefers_profile, term_tests
+from logitkit.present.report.binary import odds_ratio_table, prefers_profile, term_tests
 from logitkit.present.report.findings import Asked, finding_sections, steps_taken
 from logitkit.present.report.parts import Extra, extra_sections, headline, part, write_report
 from logitkit.stats.r2 import r2
@@ -69,7 +69,8 @@ def _sections(fit: MultilevelModel, extras: list[Section], asked: Asked) -> Iter
     guidance = map(Note, [*interpret.how_to_read(fit), *reading_notes(level)])
     yield part(leading.title, leading, [forest, *guidance] if found else None)
     yield _probabilities(fit, level)
-    yield summary.odds_ratio_section(fit, ci, steps, level)
+    if fit.options.link == "logit" and fit.spec.terms:
+        yield part("Odds ratios", lambda: odds_ratio_table(fit, asked._replace(units=steps)))
     yield summary.coefficient_section(fit, ci, level)
     if fit.spec.terms:
         yield part("Tests of each term", lambda: term_tests(fit, ci or "wald"))
