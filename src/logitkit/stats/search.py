@@ -25,8 +25,9 @@ from logitkit.stats.hypotheses import Test, statistic, wald_statistic
 Direction: TypeAlias = Literal["forward", "backward", "stepwise"]
 Criterion: TypeAlias = Literal["p", "aic", "bic"]
 
-# Of each candidate's log-likelihood: far below any gain that decides a step.
-TOLERANCE = 1e-10
+# Of each candidate's log-likelihood: far below any gain that decides a step. With many rows, the
+# rounding of that sum is larger, so this share of it is allowed.
+TOLERANCE, RELATIVE_TOLERANCE = 1e-10, 1e-13
 # A criterion must fall by more than this, and candidates this close are tied, so that rounding
 # decides nothing: the first in the formula is taken.
 MARGIN = 1e-7
@@ -122,10 +123,10 @@ class Search:
         choices = self._removals(here) | self._entries(here)
         if new := [subset for subset in choices.values() if subset not in self.fits]:
             near = submodels.expansion(cast(Vector, now.theta)) if now.is_firm else submodels.null
+            tolerance = max(TOLERANCE, -now.loglik * RELATIVE_TOLERANCE)
             for batch in submodels.batches(new):
-                self.fits.update(
-                    zip(batch, submodels.together(batch, near, TOLERANCE), strict=True)
-                )
+                found = submodels.together(batch, near, tolerance)
+                self.fits.update(zip(batch, found, strict=True))
         price = 2.0 if self.rule.criterion == "aic" else log(self.model(self.start).n)
         best, least = None, 0.0
         for term, after in choices.items():
