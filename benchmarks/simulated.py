@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+NUMBERS = "x1 + x2 + x3 + x4 + x5 + x6"
+
 
 def predictors(rng: np.random.Generator, n: int, p: int) -> tuple[np.ndarray, np.ndarray]:
     """X, and a linear predictor of it whose standard deviation is about 1."""
@@ -28,3 +30,22 @@ def table(
         data[f"f{j + 1}"] = pd.Categorical.from_codes(codes, [f"L{k:03}" for k in range(count)])
         eta = eta + rng.normal(0, 0.4, count)[codes]
     return data.assign(y=outcomes(rng, eta)), "y ~ " + " + ".join(data.columns)
+
+
+def survey(n):
+    """Numbers, text columns, weights, matched sets, and responses of several kinds."""
+    rng = np.random.default_rng(1)
+    x, eta = predictors(rng, n, 6)
+    data = pd.DataFrame(x, columns=NUMBERS.split(" + "))
+    for name, count in {"sex": 2, "arm": 4, "region": 8 if n < 1000 else 40}.items():
+        data[name] = np.array([f"{name} {k}" for k in range(count)])[rng.integers(0, count, n)]
+    noise = rng.logistic(size=n)
+    return data.assign(
+        y=(eta + noise > 0.5) * 1,
+        rare=(eta + noise > np.quantile(eta + noise, 1 - max(0.002, 15 / n))) * 1,
+        strong=(6 * eta + noise > 0) * 1,
+        apart=(eta + noise > 0.5) * (data["arm"] != "arm 3") * 1,
+        grade=np.digitize(eta + noise, [-1, 0, 1.5]),
+        w=rng.uniform(0.5, 4, n),
+        pair=np.arange(n) // 4,
+    )
