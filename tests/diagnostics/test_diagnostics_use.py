@@ -179,3 +179,11 @@ def test_results_print_without_needless_digits():
     assert len(repr(FIT.hosmer_lemeshow())) < 55
     assert large.calibration_curve()["n"].dtype == np.int64
     assert repr(lk.odds(0.75)) == "3.0"
+
+
+def test_grouped_rows_that_are_left_out_are_set_against_rows(tmp_path):
+    data = {"x": [1, 2, 3, 4, 5, None, None, None], "r": [10, 20, 35, 40, 55, 5, 5, 5]}
+    fit = lk.logistic("r ~ x", data | {"m": [100] * 8}, trials="m")
+    fit.save(tmp_path / "fit.json")
+    for model in (fit, lk.load(tmp_path / "fit.json")):
+        assert "37.5% of rows were left out" in str(model)

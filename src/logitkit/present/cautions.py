@@ -1,9 +1,12 @@
 """Sentences on what is amiss in a fit, each with what to do."""
 
+from collections.abc import Callable
+
 import pandas as pd
 
 from logitkit.base.words import in_formula, join, plural, quote, quotes
 from logitkit.data.cells import is_number
+from logitkit.estimate.blocks import repeats
 from logitkit.estimate.model import BinaryModel, Model, remember
 from logitkit.present.numbers import percent
 from logitkit.rows.block import Block
@@ -118,8 +121,9 @@ def _few_events(fit: Model) -> str | None:
 
 
 def _few_clusters(fit: Model) -> str | None:
-    is_known = fit.held is not None or _count_clusters.__name__ in fit.remembered
-    if fit.cluster is None or not is_known or _count_clusters(fit) >= FEWEST_CLUSTERS:
+    if fit.cluster is None or not _can_ask(fit, _count_clusters):
+        return None
+    if _count_clusters(fit) >= FEWEST_CLUSTERS:
         return None
     return (
         f"With only {_count_clusters(fit)} clusters of {quote(fit.cluster)}, standard errors tend "
@@ -141,7 +145,9 @@ def _some_clusters(block: Block) -> set[int]:
 
 def many_dropped(fit: Model) -> str | None:
     counts = fit.counts
-    lost = counts.n_dropped / (counts.n_dropped + fit.n)
+    # What is left out is counted in rows, and `n` in trials.
+    is_grouped = counts.n_dropped and fit.spec.roles.trials and _can_ask(fit, _count_rows)
+    lost = counts.n_dropped / (counts.n_dropped + (_count_rows(fit) if is_grouped else fit.n))
     if lost < MANY_DROPPED:
         return None
     worst = max(counts.gaps, key=lambda name: counts.gaps[name])
@@ -149,3 +155,17 @@ def many_dropped(fit: Model) -> str | None:
         f"{percent(lost)} of rows were left out, most for lack of {quote(worst)}. If they differ "
         "from the rest, the estimates are biased: compare with a fit without it, or impute it."
     )
+
+
+@remember
+def _count_rows(fit: Model) -> int:
+    return round(fit.sample.rows.sum(_copies))
+
+
+def _copies(block: Block) -> float:
+    return float(repeats(block).sum())
+
+
+def _can_ask(fit: Model, statistic: Callable[[Model], int]) -> bool:
+    """A loaded model knows only what was saved with it."""
+    return fit.held is not None or statistic.__name__ in fit.remembered
