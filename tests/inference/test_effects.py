@@ -89,3 +89,14 @@ def test_standardized_by_hand():
     assert_allclose(
         fit.standardized("menard"), scaled * rows["p"].corr(data["y"]) / rows["xbeta"].std()
     )
+
+
+@pytest.mark.parametrize(("ci", "test"), [("wald", "wald"), ("profile", "lr")])
+def test_subgroups_of_a_factor_with_several_levels(ci, test):
+    data = cohort(n=600).assign(side=lambda d: np.where(d["x"] > 0, "high", "low"))
+    fit = lk.logistic("y ~ arm * side", data, reference={"arm": "b"})
+    table = fit.subgroups("arm", by="side", ci=ci)
+    assert table.index.tolist() == [("high", "a"), ("high", "c"), ("low", "a"), ("low", "c")]
+    odds = lk.odds(data.groupby(["side", "arm"])["y"].mean())
+    assert table.loc[("low", "c"), "odds_ratio"] == approx(odds["low", "c"] / odds["low", "b"])
+    assert_allclose(table["p_interaction"], fit.type3(test).loc["arm:side", "p"], rtol=1e-6)

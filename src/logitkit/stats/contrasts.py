@@ -1,6 +1,7 @@
 """Odds ratios between chosen values of a variable, through interactions and curves."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -79,7 +80,7 @@ def subgroups(
 
     The test is Wald's, or with `ci="profile"` the likelihood ratio. If the model lacks the
     interaction of the two variables, it is refitted with it. For a number, give `by` its values
-    in `at`.
+    in `at`. Without `compare`, a factor of several levels has a row for each against its reference.
     """
     require_logit(fit)
     focus, group = estimated_variable(fit, name), variable(fit, by)
@@ -96,21 +97,30 @@ def subgroups(
         focus = variable(fit, name)
     others = settings(fit, at)
     values = others.pop(group.name, None) or few_values(fit, group)
+    axes, pairs = [pd.Index(values, name=group.name)], [compare]
+    if compare is None and focus.levels and len(focus.levels) > 2:
+        base = focus.levels[focus.reference]
+        axes.append(pd.Index([v for v in focus.levels if v != base], name=focus.name))
+        pairs = [(v, base) for v in axes[-1].tolist()]
     each = [
-        fit.equations(design_difference(fit, focus, compare, others | {by: v}, units))
-        for v in values
+        fit.equations(design_difference(fit, focus, ends, others | {by: v}, units))
+        for v, ends in product(values, pairs)
     ]
-    functions = np.array([list(equations.values()) for equations in each])
-    index = pd.Index(values, name=group.name)
     if list(each[0]) != [None]:
-        index = pd.MultiIndex.from_product([index, list(each[0])])
-    table = _ratios(fit, functions.reshape(len(index), -1), ci, level).set_axis(index)
-    known = fit.is_estimable(functions.reshape(len(index), -1)).reshape(len(values), -1).all(axis=1)
-    return table.assign(p_interaction=_equality_p(fit, functions[known], ci))
+        axes.append(pd.Index(list(each[0])))
+    index = pd.MultiIndex.from_product(axes) if len(axes) > 1 else axes[0]
+    functions = np.array([list(equations.values()) for equations in each])
+    flat = functions.reshape(len(index), -1)
+    table = _ratios(fit, flat, ci, level).set_axis(index)
+    # Each ratio is compared among the subgroups that determine it.
+    grid = flat.reshape(len(values), -1, flat.shape[1]).swapaxes(0, 1)
+    known = fit.is_estimable(flat).reshape(len(values), -1).T
+    gaps = np.vstack([same[ok][1:] - same[ok][:1] for same, ok in zip(grid, known, strict=True)])
+    return table.assign(p_interaction=_equality_p(fit, gaps, ci))
 
 
-def _equality_p(fit: Model, functions: Matrix, ci: Interval | None) -> float:
-    gaps = (functions[1:] - functions[:1]).reshape(-1, len(fit.names)) * ~fit.is_aliased
+def _equality_p(fit: Model, gaps: Matrix, ci: Interval | None) -> float:
+    gaps = gaps * ~fit.is_aliased
     gaps = gaps[gaps.any(axis=1)]
     if not len(gaps):
         return np.nan
