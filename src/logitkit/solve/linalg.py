@@ -4,7 +4,7 @@ import numpy as np
 from scipy import linalg
 from scipy.linalg import lapack
 
-from logitkit.base.arrays import Matrix
+from logitkit.base.arrays import Matrix, Vector
 
 RANK_TOLERANCE = 1e-10
 # Any larger, and its square overflows.
@@ -23,6 +23,17 @@ def invert(information: Matrix, free: Matrix | None = None) -> Matrix | None:
         return None
     root, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
     return np.dot(root.T, root) if np.abs(root).max() < LARGEST_ROOT else None
+
+
+def solve(information: Matrix, score: Vector, free: Matrix | None = None) -> Vector | None:
+    """`invert` times the score, for a fifth of the work."""
+    if free is not None:
+        inner = solve(free.T @ information @ free, score @ free)
+        return None if inner is None else free @ inner
+    if not len(information):
+        return score
+    factor, step, failed = lapack.dposv(information, score, lower=True)
+    return step if not failed and factor.diagonal().min() * LARGEST_ROOT > 1 else None
 
 
 def inflation(

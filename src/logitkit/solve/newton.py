@@ -10,7 +10,7 @@ from logitkit.base.arrays import Matrix, Vector
 from logitkit.likelihoods.protocol import Likelihood, Totals
 from logitkit.rows.block import Block
 from logitkit.rows.protocol import Rows
-from logitkit.solve.linalg import invert
+from logitkit.solve.linalg import invert, solve
 
 # The decrement g'H⁻¹g is the squared distance to the maximum, in standard errors. The last step
 # is still taken, so the estimate is far closer than this; the information is as close.
@@ -92,9 +92,8 @@ def maximise(
     if not np.isfinite(totals.loglik):
         return Solution(theta, np.zeros_like(theta), totals, totals.information, converged=False)
     for steps in count():
-        exact = invert(totals.information, free)
-        inverse = _damped_inverse(totals.information, free) if exact is None else exact
-        step = inverse @ totals.score
+        exact = solve(totals.information, totals.score, free)
+        step = _damped_inverse(totals.information, free) @ totals.score if exact is None else exact
         decrement = float(step @ totals.score)
         converged = (
             exact is not None
@@ -104,8 +103,7 @@ def maximise(
                 or objective.is_settled(theta, step)
             )
         )
-        if height_only and abs(decrement) < (FLAT if steps < most_steps else NOISE):
-            converged = converged or bool(inverse.any())
+        converged |= height_only and abs(decrement) < (FLAT if steps < most_steps else NOISE)
         steady = steady + 1 if abs(decrement * np.e - previous) < STEADY * decrement else 0
         is_doubtful = patience is not None and (
             steady > 1 or (steps >= patience and not decrement < QUICK * previous)
@@ -115,6 +113,10 @@ def maximise(
         if ahead is None:
             break
         (theta, totals), previous = ahead, decrement
+    inverse = invert(totals.information, free)
+    if inverse is None:
+        inverse = _damped_inverse(totals.information, free)
+        converged = converged and height_only and bool(inverse.any())
     return Solution(theta, step, totals, inverse, converged)
 
 
