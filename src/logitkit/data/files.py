@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -77,11 +78,12 @@ class DataFile:
     def table(self) -> pd.DataFrame:
         positions = range(len(self.stored.names))
         self.load(positions)
-        table = pd.DataFrame({j: self._series(j) for j in positions}, copy=False)
+        table = pd.DataFrame({j: self._values(j) for j in positions}, copy=False)
         table.columns = list(self.stored.names)
         return table
 
-    def _series(self, position: int) -> pd.Series:
+    def _values(self, position: int) -> Any:
+        """An array or a Series: pandas is slow to align many Series."""
         raw = self._raw[position]
         if self.options.keep_codes and raw.dtype.kind == "O" and not self.stored.is_typed:
             values = raw.dropna().unique()
@@ -93,19 +95,19 @@ class DataFile:
             # No model can use dates, but the user can.
             is_dates = pd.api.types.infer_dtype(raw) in ("date", "datetime")
             return pd.to_datetime(raw, errors="coerce") if is_dates and raw.dtype == object else raw
-        return _as_series(column, self.is_ordered(position))
+        return _for_pandas(column, self.is_ordered(position))
 
 
-def _as_series(column: Column, ordered: bool) -> pd.Series:
+def _for_pandas(column: Column, ordered: bool) -> Any:
     if not isinstance(column, Factor):
-        return pd.Series(column)
+        return column
     if column.declared:
-        return pd.Series(pd.Categorical.from_codes(column.codes, list(column.levels), ordered))
-    levels = pd.Series(np.array([*column.levels, None], dtype=object))
-    values = levels.take(column.codes).reset_index(drop=True)
+        return pd.Categorical.from_codes(column.codes, list(column.levels), ordered)
     if column.is_boolean:
-        return values.astype("boolean" if values.hasnans else bool)
-    return values
+        values, gaps = np.array([*column.levels, False])[column.codes], column.codes < 0
+        return pd.arrays.BooleanArray(values, gaps) if gaps.any() else values
+    levels = pd.Index(np.array([*column.levels, None], dtype=object))
+    return levels.array.take(column.codes)
 
 
 def open_file(path: PathLike, options: ReadOptions) -> DataFile:
