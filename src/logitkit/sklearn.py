@@ -76,7 +76,8 @@ class LogisticClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         check_choice("weighting", self.weighting, Weighting)
         x, labels = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(labels)
+        if labels.dtype.kind not in "biu":  # these always pass, and the check is slow
+            check_classification_targets(labels)
         classes, codes = np.unique(labels, return_inverse=True)
         weights = _checked_weights(sample_weight, len(codes))
         present = np.count_nonzero(np.bincount(codes, weights))

@@ -10,6 +10,9 @@ from logitkit.estimate.model import Model
 from logitkit.estimate.parameters import Linear
 from logitkit.stats.profile import profile_table
 
+# What a table of effects or of linear functions takes from `wald_columns`.
+ESTIMATED = ("estimate", "se", "z", "p", "lower", "upper")
+
 
 def coef(fit: Model) -> pd.Series:
     """The estimates: nan if aliased or undetermined, ±inf if separation drives them there."""

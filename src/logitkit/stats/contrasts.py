@@ -131,7 +131,9 @@ def _equality_p(fit: Model, gaps: Matrix, ci: Interval | None) -> float:
 
 def _ratios(fit: Model, functions: Matrix, ci: Interval | None, level: float) -> pd.DataFrame:
     columns = interval_columns(fit, functions, fit.linear(functions), ci, level)
-    return pd.DataFrame(exponentiated(columns)).drop(columns="percent_change")
+    ratios = exponentiated(columns)
+    del ratios["percent_change"]
+    return pd.DataFrame(ratios)
 
 
 def design_difference(

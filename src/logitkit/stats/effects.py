@@ -20,7 +20,7 @@ from logitkit.estimate.parameters import Linear
 from logitkit.rows.block import Block
 from logitkit.rows.frame import Column
 from logitkit.rows.protocol import Rows
-from logitkit.stats.coefficients import wald_columns
+from logitkit.stats.coefficients import ESTIMATED, wald_columns
 from logitkit.stats.counterfactual import Averager, Scene, observed_scenes, repeated, scene_at_means
 from logitkit.stats.r2 import base_rate
 from logitkit.stats.variables import (
@@ -81,7 +81,7 @@ def marginal_effects(fit: Model, kind: Kind = "average", *, level: float = 0.95)
     stacked = np.array([effects[key] for key in names]).reshape(
         -1, len(fit.counts.outcomes), 1 + fit.k
     )
-    return _table(fit, stacked, pd.Index(names.values()), level).drop(columns="chisq")
+    return _table(fit, stacked, pd.Index(names.values()), level)
 
 
 def margins(
@@ -102,7 +102,8 @@ def margins(
         index = pd.MultiIndex.from_product(list(grid.values()), names=list(grid))
         index = index.get_level_values(0) if len(grid) == 1 else index
     table = _table(fit, grid_means(fit, grid), index, level)
-    return _cut(table)
+    limits = {side: table[side].to_numpy().clip(0, 1) for side in ("lower", "upper")}
+    return table[["estimate", "se"]].assign(**limits)
 
 
 def risk_ratio(
@@ -137,11 +138,6 @@ def risk_ratio(
     return table.iloc[0] if isinstance(fit, BinaryModel) else table.droplevel(1)
 
 
-def _cut(table: pd.DataFrame) -> pd.DataFrame:
-    limits = {side: table[side].clip(0, 1).to_numpy() for side in ("lower", "upper")}
-    return table[["estimate", "se"]].assign(**limits)
-
-
 def _table(fit: Model, means: Array, index: pd.Index, level: float) -> pd.DataFrame:
     """From points by levels by 1 + k. A binary model shows only its event."""
     if isinstance(fit, BinaryModel):
@@ -154,7 +150,8 @@ def _table(fit: Model, means: Array, index: pd.Index, level: float) -> pd.DataFr
         ]
         index = pd.MultiIndex.from_tuples(rows, names=[fit.spec.response.name, *index.names])
     linear = Linear(flat[:, 0], flat[:, 1:], fit.covariance)
-    return pd.DataFrame(wald_columns(linear.values, linear.se, level), index)
+    columns = wald_columns(linear.values, linear.se, level)
+    return pd.DataFrame(np.transpose([columns[name] for name in ESTIMATED]), index, ESTIMATED)
 
 
 def grid_means(fit: Model, grid: Mapping[str, list[Any]], rows: Rows[Block] | None = None) -> Array:

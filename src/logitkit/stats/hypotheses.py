@@ -20,7 +20,7 @@ from logitkit.estimate.refit import refit
 from logitkit.solve.linalg import inflation, invert
 from logitkit.solve.maximum import Estimate
 from logitkit.solve.newton import LogLikelihood
-from logitkit.stats.coefficients import interval_columns, wald_columns
+from logitkit.stats.coefficients import ESTIMATED, interval_columns, wald_columns
 from logitkit.stats.linear_text import parse_equations, parse_function
 
 Test: TypeAlias = Literal["wald", "lr", "score"]
@@ -79,7 +79,8 @@ def test(fit: Model, hypothesis: str, test: Test = "wald") -> pd.Series:
     if np.isnan(result := statistic(fit, functions, values, test)):
         remedy = 'Use test="lr".' if fit.solution.limit else "Test fewer equations at once."
         raise LogitkitError(f"The {test} test of {quote(hypothesis)} is undefined here. {remedy}")
-    return MixedSeries(test_table({hypothesis: (result, len(functions))}).iloc[0])
+    row = np.array([result, len(functions), chi_square_p(result, len(functions))])
+    return MixedSeries(row, ["statistic", "df", "p"], name=hypothesis)
 
 
 def estimate(
@@ -96,7 +97,8 @@ def estimate(
         if (ci or fit.default_interval) == "profile" and fit.is_profiled(multipliers[None])[0]:
             lr = statistic(fit, multipliers[None], -constant, "lr")
             columns["p"] = np.array([chi_square_p(lr, 1)])
-    return pd.DataFrame(columns, [function]).drop(columns="chisq").iloc[0]
+    row = np.concatenate([columns[name] for name in ESTIMATED])
+    return pd.Series(row, ESTIMATED, name=function)
 
 
 def statistic(fit: Model, functions: Matrix, values: Vector | float, test: Test) -> float:
@@ -119,6 +121,8 @@ def independent(functions: Matrix, values: Vector) -> tuple[Matrix, Vector]:
     functions, values = functions / sizes[:, None], values / sizes
     r, order = linalg.qr(functions.T, mode="r", pivoting=True)
     kept = np.sort(order[: np.count_nonzero(np.abs(r.diagonal()) > 1e-10)])
+    if len(kept) == len(functions):
+        return functions, values
     implied = functions @ np.linalg.lstsq(functions[kept], values[kept])[0]
     if not np.allclose(implied, values, rtol=1e-8, atol=1e-10 * np.abs(values).max()):
         raise LogitkitError("These equations contradict each other. Leave one out.")
