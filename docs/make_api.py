@@ -33,6 +33,8 @@ RESULTS = {
     "exact": lk.ExactFit,
     "least squares": lk.LeastSquaresFit,
     "evaluation": lk.Evaluation,
+    "nominal evaluation": lk.LevelEvaluation,
+    "ordinal evaluation": lk.OrdinalEvaluation,
     "crosstab": lk.Crosstab,
     "selection": Selection,
     "document": Document,

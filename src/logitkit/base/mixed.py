@@ -8,7 +8,9 @@ import pandas as pd
 
 
 def _shown(value: float) -> str:
-    return f"{value:.0f}" if value.is_integer() and abs(value) < 2**53 else f"{value:.6g}"
+    if value.is_integer() and abs(value) < 2**53:
+        return f"{value:.0f}"
+    return f"{value:.1f}" if 1e5 <= abs(value) < 2**53 else f"{value:.6g}"
 
 
 class MixedSeries(pd.Series):  # type: ignore[misc]

@@ -78,13 +78,8 @@ def response_factor(name: str, column: Column) -> Factor:
 def code_binary(
     name: str, column: Column, index: pd.Index, *, event: object = None
 ) -> tuple[Response, Vector]:
-    if (
-        event is None
-        and not isinstance(column, Factor)
-        and _is_zero_or_one(column)
-        and column.min() < column.max()
-    ):
-        return Response(name, (0, 1)), column.astype(float, copy=False)
+    if event is None and (y := _zeros_and_ones(column)) is not None and 0 < y.sum() < len(y):
+        return Response(name, (0, 1)), y
     factor = response_factor(name, column)
     levels = factor.levels
     if len(levels) > 2:
@@ -115,8 +110,8 @@ def code_like(
     """Code other rows as a fitted model's response was coded."""
     if not known.levels:
         return code_counts(name, column, index)
-    if known.levels == (0, 1) and not isinstance(column, Factor) and _is_zero_or_one(column):
-        return known, column.astype(float, copy=False)
+    if known.levels == (0, 1) and (y := _zeros_and_ones(column)) is not None:
+        return known, y
     factor = as_factor(column).without_unused()
     codes = [find_level(known.levels, level) for level in factor.levels]
     if None in codes:
@@ -127,8 +122,12 @@ def code_like(
     return known, np.array(codes, dtype=float)[factor.codes]
 
 
-def _is_zero_or_one(column: Array) -> bool:
-    return np.count_nonzero(column == 1) + np.count_nonzero(column == 0) == len(column)
+def _zeros_and_ones(column: Column) -> Vector | None:
+    """The column as floats, if it holds nothing else."""
+    if isinstance(column, Factor):
+        return None
+    is_binary = np.count_nonzero(column == 1) + np.count_nonzero(column == 0) == len(column)
+    return column.astype(float, copy=False) if is_binary else None
 
 
 def check_events(name: str, events: Vector, of: str, trials: Vector, index: pd.Index) -> None:

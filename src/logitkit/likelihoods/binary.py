@@ -37,14 +37,14 @@ class Binary:
     def slopes(self, block: Block, eta: Vector) -> Vector:
         """The slope in eta of each row's weighted log-likelihood."""
         if block.trials is None:
-            return block.weighted(self.link.score(eta, 2 * block.y - 1))
+            return block.weighted(self.link.score(eta, _signs(block)))
         event, other = self.link.score(eta, 1.0), self.link.score(eta, -1.0)
         return block.weighted(block.y * event + (block.trials - block.y) * other)
 
     def terms(self, block: Block, eta: Vector) -> tuple[Vector, Vector, Vector]:
         """Each row's weighted log-likelihood, its slope in eta and minus its second derivative."""
         if block.trials is None:
-            loglik, u, w = self.link.terms(eta, 2 * block.y - 1)
+            loglik, u, w = self.link.terms(eta, _signs(block))
         else:
             both = zip(self.link.terms(eta, 1.0), self.link.terms(eta, -1.0), strict=True)
             loglik, u, w = (block.y * a + (block.trials - block.y) * b for a, b in both)
@@ -60,7 +60,7 @@ class Binary:
         loglik, u, w = self.terms(block, self.eta(block, theta))
         # A leverage is at most 1, so (w x'd / u)² <= decrement · w / u².
         with np.errstate(all="ignore"):
-            extremity = np.fmax.reduce(w / (u * u), initial=0.0)
+            extremity = np.fmax.reduce(np.divide(w, squares := u * u, out=squares), initial=0.0)
         return Totals(loglik.sum(), block.x.rmatvec(u), block.x.gram(w), extremity)
 
     def expected_information(self, block: Block, theta: Vector) -> Matrix:
@@ -113,10 +113,17 @@ def saturated_loglik(block: Block) -> float:
     return float(block.weighted(special.xlogy(y, y / m) + special.xlogy(m - y, 1 - y / m)).sum())
 
 
+def _signs(block: Block) -> Vector:
+    """+1 for an event and -1 for a non-event."""
+    signs = block.y * 2.0
+    signs -= 1
+    return signs
+
+
 def _sides(block: Block) -> tuple[Integers | slice, Vector]:
     """The row and the sign of each signed row. A row that holds both outcomes gives two."""
     if block.trials is None:
-        return slice(None), 2 * block.y - 1
+        return slice(None), _signs(block)
     events, others = np.flatnonzero(block.y > 0), np.flatnonzero(block.y < block.trials)
     return np.concatenate([events, others]), np.repeat([1.0, -1.0], [len(events), len(others)])
 

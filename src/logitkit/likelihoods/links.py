@@ -87,19 +87,22 @@ class Logit:
         return slope, (slope * slope - 1) / 2
 
     def score(self, eta: Array, sign: Array | float) -> Array:
+        odds = np.asarray(eta * sign)
         with np.errstate(over="ignore"):
-            odds = np.exp(eta * sign)
+            np.exp(odds, out=odds)
         odds += 1
-        return sign / odds
+        return np.divide(sign, odds, out=odds)
 
     def terms(self, eta: Array, sign: Array | float) -> tuple[Array, Array, Array]:
         against = eta * -sign
-        odds = _exp(against)
-        total = 1 + odds
-        miss = odds / total
-        # Past the largest exponent, ln(1 + e^t) is t itself.
-        loss = np.maximum(np.log1p(odds), against)
-        return -loss, miss * sign, miss / total
+        is_far = not against.max(initial=0) < LARGEST_EXPONENT
+        odds = _exp(against) if is_far else np.exp(against, out=against)
+        loglik = np.log1p(odds)
+        if is_far:  # past the largest exponent, ln(1 + e^t) is t itself
+            loglik = np.maximum(loglik, against)
+        total = odds + 1
+        odds /= total
+        return np.negative(loglik, out=loglik), odds * sign, np.divide(odds, total, out=total)
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,9 @@ def block_slices(n: int, n_numbers: int, width: int = 0) -> list[slice]:
     n_numbers = max(n_numbers, 1)
     size = min(max(CELLS_A_BLOCK // n_numbers, FEWEST_ROWS), MOST_ROWS)
     size = max(size, min(width**2 // 8, MOST_CELLS // n_numbers))
-    return _even_slices(n, max(round(n / size), 1))
+    count = max(round(n / size), 1)
+    # An odd block among a few would leave one of two cores idle.
+    return _even_slices(n, count + count % 2 if 1 < count < RUNS else count)
 
 
 def _even_slices(n: int, count: int) -> list[slice]:

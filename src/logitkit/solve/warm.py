@@ -18,7 +18,7 @@ LARGEST_SAMPLE = 250_000
 WARM_TOLERANCE = 1e-10
 # The faster they converge, the fuller the thinnest direction is, and the less the distance matters.
 LEEWAY = 1e-12
-# Far below the sampling error, whose decrement is the number of parameters.
+# For each parameter. The sampling error has a decrement of 1 for each, and the last step is taken.
 SAMPLE_TOLERANCE = 0.5
 SAMPLE_STEPS = 12
 
@@ -87,6 +87,6 @@ def _fit_sample(objective: LogLikelihood, free: Matrix | None) -> Solution:
         _Unproved(likelihood, rows),
         theta,
         free,
-        tolerance=SAMPLE_TOLERANCE,
+        tolerance=SAMPLE_TOLERANCE * len(theta),
         most_steps=SAMPLE_STEPS,
     )
