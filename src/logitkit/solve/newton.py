@@ -23,6 +23,9 @@ SLACK = 1e-11
 MOST_STEPS = 200
 MOST_CUTS = 60
 FASTEST_RATE = 1e-3
+# The faster scores alone converge, the fuller the thinnest direction is, and the less a distance
+# from the maximum changes the information.
+LEEWAY = 1e-12
 # Near a maximum, each step leaves far less than this share of the decrement.
 QUICK = 0.1
 # Down an endless tail, each step divides the decrement by e, give or take this.
@@ -153,13 +156,13 @@ def approach(
     *,
     tolerance: float = TOLERANCE,
     farthest: float = np.inf,
-    leeway: float = 0.0,
+    loosest: float = 0.0,
 ) -> tuple[Vector | None, float | None]:
     """Get close by scores alone, given an approximate inverse information that BFGS refines.
 
-    Returns the best point, and the tolerance that it should meet, if any: at least `tolerance`,
-    and up to `leeway` over the square of the slowest rate of convergence seen. The point is None
-    if the first decrement is above `farthest`. Nothing here is trusted: `maximise` must follow.
+    Returns the best point, and the tolerance that it should meet, if any: from `tolerance` up to
+    `loosest`, the faster it converges. The point is None if the first decrement is above
+    `farthest`. Nothing here is trusted: `maximise` must follow.
     """
     slowest = FASTEST_RATE
     score = objective.score(theta)
@@ -184,6 +187,7 @@ def approach(
         if rate > 0.25:
             return theta, None
         slowest = max(slowest, rate)
-        if decrement * slowest * 2 < (allowed := max(tolerance, leeway / slowest**2)):
+        allowed = max(tolerance, min(LEEWAY / slowest**2, loosest))
+        if decrement * slowest * 2 < allowed:
             return theta + step, allowed
     return theta + step, tolerance

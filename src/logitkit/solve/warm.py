@@ -16,8 +16,8 @@ LARGEST_SAMPLE = 250_000
 # Where scores alone converge fast, every direction is well filled, so a point this near has the
 # same standard errors to seven digits.
 WARM_TOLERANCE = 1e-10
-# The faster they converge, the fuller the thinnest direction is, and the less the distance matters.
-LEEWAY = 1e-12
+# So has one whose decrement is this share of the log-likelihood, for each parameter.
+LOOSEST = 3e-14
 # For each parameter. The sampling error has a decrement of 1 for each, and the last step is taken.
 SAMPLE_TOLERANCE = 0.5
 SAMPLE_STEPS = 12
@@ -56,14 +56,15 @@ def warm_start(objective: LogLikelihood, sample: Rows[Block] | None, free: Matri
         pilot = _fit_sample(LogLikelihood(likelihood, sample), free)
         if pilot.converged:
             scale = objective.rows.n / sample.n
+            loss = -pilot.totals.loglik * scale
             theta, tolerance = approach(
                 objective,
                 pilot.theta + pilot.step,
                 pilot.inverse / scale,
                 tolerance=WARM_TOLERANCE,
-                leeway=LEEWAY,
+                loosest=LOOSEST * loss * len(pilot.theta),
                 # Promising more than half of the whole log-likelihood betrays a missed outlier.
-                farthest=-pilot.totals.loglik * scale,
+                farthest=loss,
             )
             if theta is not None:
                 return Start(theta, tolerance or TOLERANCE, is_warm=True)

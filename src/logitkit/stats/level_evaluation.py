@@ -40,6 +40,7 @@ class EvaluatedLevels(LevelPredictions):
 
     @property
     def n_dropped(self) -> int:
+        """The number of rows left out for a missing value."""
         return self.outcomes.kept.n_dropped
 
 
