@@ -150,7 +150,7 @@ def _finite_coefficients(fit: BinaryFit, unit: float) -> Vector:
         stacklevel=3,
     )
     rows, family = fit.working.map(_reweighted, unit), Binary(LINKS[fit.options.link])
-    return np.dot(fit.to_user, firth(family, rows, refit_intercept=False).theta)
+    return np.dot(fit.to_user, firth(family, rows, None, refit_intercept=False).theta)
 
 
 def _reweighted(block: Block, unit: float) -> Block:

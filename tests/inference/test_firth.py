@@ -46,7 +46,7 @@ def test_estimates_and_limits_are_the_penalised_likelihoods(link, error):
 def test_the_bound_on_the_hessian_reaches_the_same_answer(monkeypatch):
     data = cohort().assign(y=lambda d: d["y"] * (d["arm"] != "c"))
     exact = lk.logistic("y ~ x + arm", data, method="firth").coefficients()
-    monkeypatch.setattr(firth, "EXACT_HESSIAN_WORK", 0)
+    monkeypatch.setattr(firth, "MOST_PAIRED", 1)
     assert_allclose(
         lk.logistic("y ~ x + arm", data, method="firth").coefficients(), exact, rtol=1e-6
     )

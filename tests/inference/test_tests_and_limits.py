@@ -120,3 +120,15 @@ def test_compare_tests_under_the_larger_models_williams_weights(smaller):
     big = lk.logistic("r ~ x", data, trials="m", dispersion="williams")
     assert big.dispersion > 0
     assert lk.compare(small, big)["lr"].iloc[1] == approx(big.type3("lr").loc["x", "statistic"])
+
+
+@pytest.mark.parametrize("method", ["ml", "firth"])
+@pytest.mark.parametrize("link", ["logit", "cloglog"])
+def test_limits_found_together_equal_those_found_by_refits(monkeypatch, method, link):
+    def table():
+        fit = lk.logistic("y ~ x + dose * arm", cohort(), method=method, link=link)
+        return fit.coefficients("profile")
+
+    together = table()
+    monkeypatch.setattr("logitkit.solve.ridges.MOST_STEPS", 0)
+    assert_allclose(together, table(), rtol=1e-7, atol=1e-9)

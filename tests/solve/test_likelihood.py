@@ -39,3 +39,23 @@ def test_tails_keep_their_digits():
     assert_allclose(LINKS["cloglog"].terms(far[:1], 1.0)[0], [-800])
     # Mills's ratio: the score tends to -t - 1/t.
     assert_allclose(LINKS["probit"].score(far[:1], 1.0), [800 + 1 / 800], rtol=1e-10)
+
+
+@pytest.mark.parametrize("link", LINKS)
+@pytest.mark.parametrize("kind", [LogLikelihood, Penalised])
+@pytest.mark.parametrize(("n", "count"), [(40, 3), (5000, 3), (5000, 9)])
+def test_many_points_at_once_equal_each_alone(link, kind, n, count):
+    rng = np.random.default_rng(2)
+    trials, weight = rng.integers(1, 5, (2, n)).astype(float)
+    x = DesignMatrix.of(rng.normal(size=(n, 3)), intercept=True)
+    y, offset = np.floor(trials * rng.random(n) + 0.4), rng.normal(size=n) / 3
+    block = Block(x, y, trials, weight, weight, offset)
+    objective, thetas = (
+        kind(Binary(LINKS[link]), MemoryRows([block], n)),
+        rng.random((4, count)) / 3,
+    )
+    together, alone = objective.totals(thetas), [objective.totals(theta) for theta in thetas.T]
+    assert_allclose(together.loglik, [each.loglik for each in alone])
+    assert_allclose(together.score.T, [each.score for each in alone])
+    if kind is LogLikelihood:
+        assert_allclose(together.information, [each.information for each in alone])

@@ -10,12 +10,18 @@ from logitkit.solve.firth import Penalised
 from logitkit.solve.linalg import invert
 from logitkit.solve.maximum import Estimate, supremum
 from logitkit.solve.newton import LogLikelihood
+from logitkit.solve.warm import warm_start
 
 
-def firth(family: Binary, rows: Rows[Block], *, refit_intercept: bool) -> Estimate:
+def firth(
+    family: Binary, rows: Rows[Block], sample: Rows[Block] | None, *, refit_intercept: bool
+) -> Estimate:
     """Its `loglik` and `inverse` are the plain likelihood's, and its `peak` the penalised one."""
     plain = LogLikelihood(family, rows)
-    peak = supremum(Penalised(family, rows), start=family.start(rows), exists=True)
+    # With many rows and no hint of separation, the penalty moves the plain estimate only a little.
+    first = warm_start(plain, sample, None)
+    start = first.theta if first.is_near else family.start(rows)
+    peak = supremum(Penalised(family, rows), start=start, exists=True)
     totals, theta = plain.totals(peak.theta), peak.theta
     inverse, loglik = invert(totals.information), float(totals.loglik)
     if inverse is None:

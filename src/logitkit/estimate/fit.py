@@ -99,11 +99,13 @@ def fit_rows(
     pilot = thin(rows, width)
     basis = find_basis(rows, pilot and (thin(pilot, width) or pilot))
     working = basis.rows(rows)
-    if method != "ml":
-        estimate = firth(cast(Binary, likelihood), working, refit_intercept=method == "flic")
-        return basis, working, estimate
     start_from = None if pilot is None else basis.rows(pilot)
-    return basis, working, supremum(LogLikelihood(likelihood, working), sample=start_from)
+    if method == "ml":
+        return basis, working, supremum(LogLikelihood(likelihood, working), sample=start_from)
+    estimate = firth(
+        cast(Binary, likelihood), working, start_from, refit_intercept=method == "flic"
+    )
+    return basis, working, estimate
 
 
 def _blamed(error: ConvergenceError, spec: Spec, rows: Rows[Block]) -> ConvergenceError:

@@ -51,7 +51,8 @@ class Binary:
         return block.weighted(loglik), block.weighted(u), block.weighted(w)
 
     def fisher_weights(self, block: Block, eta: Vector) -> Vector:
-        return block.mass() * fisher_weight(self.link, eta)
+        w = fisher_weight(self.link, eta)
+        return block.weighted(w if block.trials is None else w * block.trials)
 
     def score(self, block: Block, theta: Vector) -> Vector:
         return block.x.rmatvec(self.slopes(block, self.eta(block, theta)))
@@ -61,7 +62,7 @@ class Binary:
         # A leverage is at most 1, so (w x'd / u)² <= decrement · w / u².
         with np.errstate(all="ignore"):
             extremity = np.fmax.reduce(np.divide(w, squares := u * u, out=squares), initial=0.0)
-        return Totals(loglik.sum(), block.x.rmatvec(u), block.x.gram(w), extremity)
+        return Totals(loglik.sum(axis=0), block.x.rmatvec(u), block.x.gram(w), extremity)
 
     def expected_information(self, block: Block, theta: Vector) -> Matrix:
         return block.x.gram(self.fisher_weights(block, self.eta(block, theta)))

@@ -17,6 +17,8 @@ CERTAIN = 1e100
 
 
 class Totals(NamedTuple):
+    """At many points, `loglik` and `information` gain a first axis, and `score` a last one."""
+
     loglik: float
     score: Vector
     information: Matrix

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from logitkit.base.arrays import Array, Integers, Matrix, Selection, Vector
 CELLS_A_TILE = 80_000
 FEWEST_ROWS_A_TILE = 1024
 SMALL = 10_000
+# So many Gram matrices of a design this narrow repay writing out the products of its columns.
+FEWEST_SHARING, WIDEST_SHARED = 8, 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,8 +131,12 @@ class DesignMatrix:
             total[factor.columns] = factor.rmatvec(u)
         return total
 
-    def gram(self, w: Vector) -> Matrix:
-        """X'WX, for weights that are not negative."""
+    def gram(self, w: Array) -> Array:
+        """X'WX, for weights that are not negative; a stack of them for columns of weights."""
+        if w.ndim > 1:
+            if not self._shares_products(w.shape[1]):
+                return np.array([self.gram(column) for column in w.T])
+            return np.dot(w.T, self._products.T)[:, _triangle(self.width)[2]]
         root, (n, q) = np.sqrt(w), self.numbers.shape
         if self._written is not None:
             z = self._written * root[:, None]
@@ -163,8 +169,15 @@ class DesignMatrix:
             gram[factor.columns, factor.columns] += squares[:-1]
         return gram
 
-    def quadratic(self, v: Matrix) -> Vector:
-        """x'Vx for each row x, with V symmetric."""
+    def quadratic(self, v: Array) -> Array:
+        """x'Vx for each row x, with V symmetric; a column of them for each V of a stack."""
+        if v.ndim > 2:
+            if not self._shares_products(len(v)):
+                return np.column_stack([self.quadratic(one) for one in v])
+            rows, columns, _ = _triangle(self.width)
+            return np.dot(self._products.T, (v[:, rows, columns] * (1 + (rows < columns))).T)
+        if self._written is not None:
+            return np.maximum(np.einsum("ij,ij->i", np.dot(self._written, v), self._written), 0)
         dense = replace(self, factors=())
         total = np.einsum("ij,ij->i", dense.matvec(v[:, self.columns]), self.numbers)
         if self.intercept:
@@ -180,6 +193,19 @@ class DesignMatrix:
                 cross += pair / 2 if other is factor else pair
             total += 2 * factor.scaled(cross)
         return np.maximum(total, 0)
+
+    def _shares_products(self, count: int) -> bool:
+        is_narrow = self.width <= WIDEST_SHARED and not self.factors
+        return is_narrow and (count >= FEWEST_SHARING or self._written is not None)
+
+    @cached_property
+    def _products(self) -> Matrix:
+        """The products of each pair of columns, each as a row, in the order of `_triangle`."""
+        x, k = self.dense().T.copy(), self.width
+        products, filled = np.empty((k * (k + 1) // 2, len(self))), 0
+        for j in range(k):
+            np.multiply(x[j:], x[j], out=products[filled : (filled := filled + k - j)])
+        return products
 
     def dense(self) -> Matrix:
         x = np.empty((len(self), self.width))
@@ -219,6 +245,15 @@ class DesignMatrix:
         used = tuple(f for f in self.factors if mix[f.columns][:, is_dense].any())
         numbers = replace(self, factors=used).matvec(mix[:, is_dense])
         return DesignMatrix(len(is_dense), intercept, numbers, is_dense.nonzero()[0], (*factors,))
+
+
+@cache
+def _triangle(width: int) -> tuple[Integers, Integers, Integers]:
+    """The rows and columns of a matrix's upper triangle, and each cell's place among those."""
+    rows, columns = np.triu_indices(width)
+    places = np.empty((width, width), dtype=np.intp)
+    places[rows, columns] = places[columns, rows] = np.arange(len(rows))
+    return rows, columns, places
 
 
 def stack_optional(parts: Sequence[Array | None]) -> Array | None:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import linalg
 from scipy.linalg import lapack
 
-from logitkit.base.arrays import Matrix, Vector
+from logitkit.base.arrays import Array, Matrix, Vector
 
 RANK_TOLERANCE = 1e-10
 # Any larger, and its square overflows.
@@ -34,6 +34,31 @@ def solve(information: Matrix, score: Vector, free: Matrix | None = None) -> Vec
         return score
     factor, step, failed = lapack.dposv(information, score, lower=True)
     return step if not failed and factor.diagonal().min() * LARGEST_ROOT > 1 else None
+
+
+def invert_each(stack: Array, most_inflation: float) -> tuple[Array, Array]:
+    """The inverses of one or many information matrices, and their log determinants.
+
+    Past `most_inflation`, the determinant is taken for 0 and the inverse is not to be used.
+    """
+    with np.errstate(all="ignore"):
+        roots = np.sqrt(stack.diagonal(0, -2, -1))
+        outer = roots[..., None] * roots[..., None, :]
+        unit = stack / outer
+        sign, log_det = np.linalg.slogdet(unit)
+        is_usable = (sign > 0) & np.isfinite(log_det)
+        if not is_usable.all():
+            unit[~is_usable] = np.eye(stack.shape[-1])
+        inverses = np.linalg.inv(unit)
+        is_usable &= np.abs(inverses.diagonal(0, -2, -1)).max(axis=-1) < most_inflation
+        is_usable &= roots.min(axis=-1) * LARGEST_ROOT > 1
+        log_det = np.where(is_usable, log_det + 2 * np.log(roots).sum(axis=-1), -np.inf)
+        return inverses / outer, log_det
+
+
+def times(matrices: Array, vectors: Matrix) -> Matrix:
+    """Each matrix of a stack times its own vector."""
+    return (matrices @ vectors[:, :, None])[:, :, 0]
 
 
 def inflation(

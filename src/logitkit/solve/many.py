@@ -1,7 +1,6 @@
 """Many submodels of one likelihood, climbed side by side so that they share matrix products."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -14,8 +13,9 @@ from logitkit.rows.block import Block
 from logitkit.rows.memory import FEWEST_ROWS
 from logitkit.rows.protocol import Rows
 from logitkit.solve.aliasing import WEAK
-from logitkit.solve.linalg import invert
+from logitkit.solve.linalg import invert, times
 from logitkit.solve.newton import LogLikelihood
+from logitkit.solve.tiles import over_tiles
 from logitkit.solve.warm import thin
 
 # A submodel that has a maximum needs about ten passes. One that separates halves its distance
@@ -23,8 +23,6 @@ from logitkit.solve.warm import thin
 QUICK_PASSES, MOST_PASSES = 20, 70
 # How far the updates may shrink a decrement and still be believed.
 MOST_DRIFT = 10
-# Rows times submodels: so many linear predictors stay in the core's own cache.
-CELLS_A_TILE = 32_768
 # In a long block, fewer submodels than this are quicker one by one than as a narrow tile.
 FEWEST_A_TILE = 10
 # A sample places a maximum to about a standard error, which is a decrement of 1.
@@ -58,10 +56,6 @@ def invert_parts(information: Matrix, masks: Mask) -> Parts:
     inflations = np.einsum("bii->bi", inverses)
     is_clear = ((inflations > 0) & (inflations < 1 / WEAK)).all(axis=1)
     return Parts(positions, inverses * outer, is_clear)
-
-
-def times(matrices: Array, vectors: Matrix) -> Matrix:
-    return (matrices @ vectors[:, :, None])[:, :, 0]
 
 
 class Quadratic(NamedTuple):
@@ -178,7 +172,7 @@ def _scores(block: Block, likelihood: Likelihood, thetas: Matrix) -> Matrix:
     is_narrow = len(thetas) < FEWEST_A_TILE and len(block) > FEWEST_ROWS
     if is_narrow or not isinstance(likelihood, Binary):
         return np.array([likelihood.score(block, theta) for theta in thetas])
-    return np.sum([likelihood.score(tile, thetas.T) for tile in tiles(block, len(thetas))], 0).T
+    return over_tiles(block, likelihood.score, thetas.T).T
 
 
 @np.errstate(all="ignore")
@@ -186,18 +180,8 @@ def logliks(block: Block, likelihood: Likelihood, thetas: Matrix) -> Vector:
     """The log-likelihood at each row of `thetas`."""
     if not isinstance(likelihood, Binary):
         return np.array([likelihood.totals(block, theta).loglik for theta in thetas])
-    return np.sum(
-        [
-            likelihood.terms(tile, likelihood.eta(tile, thetas.T))[0].sum(axis=0)
-            for tile in tiles(block, len(thetas))
-        ],
-        axis=0,
-    )
+    return over_tiles(block, _logliks, thetas.T, likelihood)
 
 
-def tiles(block: Block, count: int) -> Iterator[Block]:
-    """Runs of a binary block's rows that broadcast against `count` linear predictors a row."""
-    size = max(CELLS_A_TILE // count, 1)
-    trials, offset = (None if a is None else a[:, None] for a in (block.trials, block.offset))
-    upright = replace(block, y=block.y[:, None], trials=trials, offset=offset)
-    return (upright.take(slice(start, start + size)) for start in range(0, len(block), size))
+def _logliks(tile: Block, thetas: Matrix, family: Binary) -> Vector:
+    return family.terms(tile, family.eta(tile, thetas))[0].sum(axis=0)

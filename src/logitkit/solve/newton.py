@@ -1,16 +1,18 @@
 """Newton's method for a concave objective. It knows no link, family or formula."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from logitkit.base.arrays import Matrix, Vector
+from logitkit.base.arrays import Array, Matrix, Vector
 from logitkit.likelihoods.protocol import Likelihood, Totals
 from logitkit.rows.block import Block
-from logitkit.rows.protocol import Rows
+from logitkit.rows.protocol import Result, Rows
 from logitkit.solve.linalg import invert, solve
+from logitkit.solve.tiles import over_tiles
 
 # The decrement g'H⁻¹g is the squared distance to the maximum, in standard errors. The last step
 # is still taken, so the estimate is far closer than this; the information is as close.
@@ -50,8 +52,14 @@ class LogLikelihood:
     likelihood: Likelihood
     rows: Rows[Block]
 
-    def totals(self, theta: Vector) -> Totals:
-        return self.rows.sum(self.likelihood.totals, theta)
+    def summed(self, kernel: Callable[..., Result], theta: Array, *args: Any) -> Result:
+        """For a binary likelihood, `theta` may have a column for each of many points."""
+        if theta.ndim == 1:
+            return self.rows.sum(kernel, theta, *args)
+        return self.rows.sum(over_tiles, kernel, theta, *args)
+
+    def totals(self, theta: Array) -> Totals:
+        return self.summed(self.likelihood.totals, theta)
 
     def score(self, theta: Vector) -> Vector:
         return self.rows.sum(self.likelihood.score, theta)

@@ -29,6 +29,11 @@ class Start:
     tolerance: float = TOLERANCE
     is_warm: bool = False
 
+    @property
+    def is_near(self) -> bool:
+        """Whether scores alone closed in on a maximum."""
+        return self.tolerance > TOLERANCE
+
 
 def thin(rows: Rows[Block], width: int) -> MemoryRows[Block] | None:
     """Evenly spaced rows, or None where there are too few to gain by it."""

@@ -1,6 +1,9 @@
 """Profile-likelihood limits, and the likelihood-ratio tests that agree with them."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from hashlib import sha256
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -13,9 +16,12 @@ from logitkit.base.words import quote, suggestion
 from logitkit.estimate.model import Model
 from logitkit.rows.threads import in_threads
 from logitkit.solve.profile import Profile
+from logitkit.solve.ridges import on_ridges
 
 # Between these sizes one core does a pass, and a pass is long enough to release the other.
 THREADED_CELLS = 100_000, 1_000_000
+# Functions are solved for in groups, of up to so many and so many cells of information.
+MOST_A_GROUP, MOST_GROUP_CELLS = 24, 100_000
 
 
 def profile_table(fit: Model, working: Matrix, level: float) -> Matrix:
@@ -27,21 +33,35 @@ def profile_table(fit: Model, working: Matrix, level: float) -> Matrix:
     units = [c / size + 0.0 for c, size in zip(working, sizes, strict=True)]
     keys = [f"profile {level} {sha256(_rounded(c)).hexdigest()[:16]}" for c in units]
 
-    def solve(profile: Profile) -> list[float]:
-        return [*profile.limits(depth), 2 * profile.drop(0.0) / fit.scale]
-
-    new = {
-        key: _profile(fit, c)
-        for key, c in zip(keys, units, strict=True)
-        if key not in fit.remembered
-    }
+    new = {key: c for key, c in zip(keys, units, strict=True) if key not in fit.remembered}
     if new:
-        is_threaded = THREADED_CELLS[0] < fit.objective.rows.n * fit.k < THREADED_CELLS[1]
-        results = in_threads(solve, new.values()) if is_threaded else map(solve, new.values())
-        fit.remembered.update(zip(new, tracked(results, "Profiling", len(new)), strict=True))
+        rows = tracked(_solved(fit, np.array([*new.values()]), depth), "Profiling", len(new))
+        fit.remembered.update(zip(new, rows, strict=True))
     table = np.array([fit.remembered[key] for key in keys], dtype=float).reshape(-1, 3)
     table[:, :2] = np.sort(table[:, :2] * np.reshape(sizes, (-1, 1)), axis=1)
     return table
+
+
+def _solved(fit: Model, functions: Matrix, depth: float) -> Iterator[list[float]]:
+    objective, peak = fit.objective, fit.peak
+    limiting = replace(objective, rows=peak.limiting(objective.rows, fit.likelihood))
+
+    def solve(group: Matrix) -> list[list[float]]:
+        found, is_finite = np.full((len(group), 3), np.nan), np.isfinite(peak.values(group))
+        if is_finite.any():
+            found[is_finite] = on_ridges(limiting, peak, group[is_finite], depth)
+        for row, c in zip(found, group, strict=True):
+            profile = _profile(fit, c)
+            for j in np.flatnonzero(np.isnan(row)).tolist():
+                row[j] = profile.drop(0.0) if j == 2 else profile.limit(2 * j - 1, depth)
+        found[:, 2] = 2 * np.maximum(found[:, 2], 0) / fit.scale
+        return found.tolist()
+
+    is_threaded = THREADED_CELLS[0] < objective.rows.n * fit.k < THREADED_CELLS[1]
+    size = np.clip(MOST_GROUP_CELLS // fit.k**2, 1, MOST_A_GROUP)
+    count = min(max(-(-len(functions) // size), 1 + is_threaded), len(functions))
+    run = in_threads if is_threaded else map
+    return chain.from_iterable(run(solve, np.array_split(functions, count)))
 
 
 def profile_curve(

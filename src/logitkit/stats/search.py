@@ -19,7 +19,8 @@ from logitkit.estimate.retrain import Trained
 from logitkit.estimate.submodels import Subfit, Submodels, Subset
 from logitkit.rows.block import Block
 from logitkit.rows.protocol import Rows
-from logitkit.solve.many import invert_parts, times
+from logitkit.solve.linalg import times
+from logitkit.solve.many import invert_parts
 from logitkit.stats.hypotheses import Test, statistic, wald_statistic
 
 Direction: TypeAlias = Literal["forward", "backward", "stepwise"]

@@ -13,7 +13,7 @@ from logitkit.likelihoods.levels import level_masses, level_table
 from logitkit.likelihoods.nominal import Nominal
 from logitkit.likelihoods.ordinal import Ordinal
 from logitkit.rows.block import Block
-from logitkit.solve.many import tiles
+from logitkit.solve.tiles import tiles
 from logitkit.stats.r2 import level_sums, likelihood_r2, probability_r2, probability_sums, r2
 
 FROM_LIKELIHOOD = frozenset(likelihood_r2(-1.0, -2.0, 4, 1))
