@@ -1,7 +1,7 @@
 """One column of any library's table, as numbers or as a factor."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Number
 from typing import Any
 
@@ -13,12 +13,20 @@ from logitkit.base.errors import LogitkitError
 from logitkit.base.words import Level, label, quote
 from logitkit.data.distinct import factorize, factorize_polars
 from logitkit.rows.frame import Column, Factor
+from logitkit.rows.threads import in_threads
 
 BOOLEANS = (False, True)
+# With more rows, threads repay their cost in reading the columns.
+LONG_TABLE = 200_000
 
 
 class UnusableColumn(LogitkitError):
     """It holds dates, lists or the like: no mistake, but nothing to compute with."""
+
+
+def each_column(read: Callable[[int], Any], positions: Iterable[int], n: int) -> Iterator[Any]:
+    """The columns at these positions, of a table of n rows."""
+    return in_threads(read, positions) if n > LONG_TABLE else map(read, positions)
 
 
 def from_values(name: str, values: Any) -> Column:

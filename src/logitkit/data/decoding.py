@@ -17,7 +17,7 @@ from logitkit.data.stored import ReadOptions
 
 COMPRESSED = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 # Pieces start small, so that threads can share a short file, and grow to this.
-SMALLEST_PIECE, LARGEST_PIECE = 2**19, 2**22
+SMALLEST_PIECE, LARGEST_PIECE = 2**20, 2**22
 # A quote that is open for longer began no field: it may stand for inches.
 LONGEST_FIELD = 2**19
 EVIDENCE_LINES = 1000

@@ -16,7 +16,7 @@ from logitkit.base.files import PathLike
 from logitkit.base.progress import progress
 from logitkit.base.words import kind_of, quote
 from logitkit.data.cells import interpret
-from logitkit.data.columns import UnusableColumn, from_values, is_ordered
+from logitkit.data.columns import UnusableColumn, each_column, from_values, is_ordered
 from logitkit.data.stored import CODE, ReadOptions, Stored
 from logitkit.rows.frame import Column, Factor
 
@@ -78,7 +78,8 @@ class DataFile:
     def table(self) -> pd.DataFrame:
         positions = range(len(self.stored.names))
         self.load(positions)
-        table = pd.DataFrame({j: self._values(j) for j in positions}, copy=False)
+        columns = each_column(self._values, positions, self.stored.n)
+        table = pd.DataFrame(dict(enumerate(columns)), copy=False)
         table.columns = list(self.stored.names)
         return table
 

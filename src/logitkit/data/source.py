@@ -16,18 +16,15 @@ from logitkit.base.errors import LogitkitError
 from logitkit.base.words import kind_of, quote, suggestion
 from logitkit.data.arrays import as_matrix, column_names
 from logitkit.data.arrow import arrow_column, has_order
-from logitkit.data.columns import clean_text, from_narwhals, from_values, is_ordered
+from logitkit.data.columns import clean_text, each_column, from_narwhals, from_values, is_ordered
 from logitkit.data.files import DataFile
 from logitkit.data.stored import ReadOptions
 from logitkit.rows.frame import Column, Frame
-from logitkit.rows.threads import in_threads
 
 Data: TypeAlias = Any
 """A pandas, polars or Arrow table, a dict of columns, or the path of a file."""
 
 SMALL_TABLE = 20_000
-# With more rows, threads repay their cost in reading the columns.
-LONG_TABLE = 200_000
 NEEDS_NAMES = "For text and factors, give a table with named columns."
 NOTES = "logitkit.notes"
 """The key, in a DataFrame's `attrs`, of sentences on what was assumed in reading it."""
@@ -94,8 +91,8 @@ class Source:
         positions = {name: self.position(name) for name in names}
         if self.file is not None:
             self.file.load(list(positions.values()))
-        each = in_threads if self.n > LONG_TABLE else map
-        return Frame(dict(zip(positions, each(self.read, positions.values()), strict=True)), self.n)
+        columns = each_column(self.read, positions.values(), self.n)
+        return Frame(dict(zip(positions, columns, strict=True)), self.n)
 
     def where(self, keep: Mask, *notes: str) -> "Source":
         def read(j: int) -> Column:

@@ -143,9 +143,11 @@ class DesignMatrix:
             return np.dot(z.T, z)
         inner, border = np.zeros((q, q)), np.zeros(q)
         size = max(CELLS_A_TILE // (q + 1), FEWEST_ROWS_A_TILE)
+        tile = np.empty_like(self.numbers[:size], dtype=float)
         for start in range(0, n, size):
             roots = root[start : start + size]
-            z = np.einsum("ij,i->ij", self.numbers[start : start + size], roots)
+            z = tile if len(roots) == len(tile) else np.empty_like(tile[: len(roots)])
+            np.einsum("ij,i->ij", self.numbers[start : start + size], roots, out=z)
             inner += np.dot(z.T, z)
             border += np.dot(roots, z)
         gram = np.zeros((self.width, self.width))
