@@ -118,3 +118,13 @@ def test_later_edits_never_change_a_fit():
     x[77, 3] += 1
     with pytest.raises(lk.LogitkitError, match="edited"):
         fit.predict()
+
+
+@pytest.mark.parametrize("last", [2.0, 2.5])
+def test_counting_patterns_changes_nothing_even_beside_a_late_fraction(last):
+    rng = np.random.default_rng(4)
+    x = rng.integers(-2, 3, (150_000, 2)).astype(float)
+    x[-1, 0], y = last, (x.sum(axis=1) / 3 + rng.logistic(size=len(x)) > 0) * 1.0
+    fit = lk.logistic("y ~ a + b", {"y": y, "a": x[:, 0], "b": x[:, 1]})
+    assert (fit.sample.compact.n == 50) == (last == 2)
+    assert_allclose([fit.coef, fit.se], textbook(x, y), rtol=1e-7)

@@ -1,14 +1,19 @@
 """Counting equal rows once, where predictors take few values."""
 
+from math import prod
+
 import numpy as np
 
 from logitkit.base.arrays import Array, Integers, Vector
 from logitkit.rows.frame import Column, Factor
+from logitkit.rows.threads import in_threads
 
 FEWEST_ROWS = 2_000
 # Counting pays when there can be at most this many patterns a row.
 MOST_PATTERNS_A_ROW = 0.5
 GLIMPSE = 256
+# So many keys stay in cache.
+ROWS_A_RUN = 65_536
 
 
 def count_patterns(
@@ -19,36 +24,51 @@ def count_patterns(
     None unless every column is a factor or whole numbers in a short range.
     """
     n = len(columns[0])
-    room = min(int(n * MOST_PATTERNS_A_ROW), np.iinfo(np.int32).max)
     # A glimpse rules most designs out without reading them.
-    if n < FEWEST_ROWS or _keys([column[:GLIMPSE] for column in columns], room) is None:
+    if n < FEWEST_ROWS or not all(_is_whole(column[:GLIMPSE]) for column in columns):
         return None
-    keys = _keys(columns, room)
-    if keys is None:
+    spans = [_span(column) for column in columns]
+    if (size := prod(map(len, spans))) > min(n * MOST_PATTERNS_A_ROW, 2**31) or not size:
         return None
-    keys = keys.astype(np.intp)
-    counts = np.bincount(keys)
-    rows = np.empty(len(counts), dtype=np.intp)
-    rows[keys] = np.arange(n)
-    seen = counts > 0
-    sums = (counts if w is None else np.bincount(keys, w) for w in weights)
-    return rows[seen], [total[seen].astype(float) for total in sums]
 
-
-def _keys(columns: list[Column], room: int) -> Integers | None:
-    keys, size = np.zeros(len(columns[0]), dtype=np.int32), 1
-    for column in columns:
-        coded = (column.codes, len(column.levels)) if isinstance(column, Factor) else _whole(column)
-        if coded is None or (size := size * coded[1]) > room:
+    def count(start: int) -> tuple[Integers, list[Array]] | None:
+        rows = slice(start, start + length)
+        parts = [column[rows] for column in columns]
+        if not all(map(_is_whole, parts)):
             return None
-        keys *= coded[1]
-        keys += coded[0]
-    return keys
+        keys, last = _keys(parts, spans), np.full(size, -1)
+        last[keys] = np.arange(start, start + len(keys))
+        return last, [np.bincount(keys, None if w is None else w[rows], size) for w in weights]
 
-
-def _whole(values: Array) -> tuple[Integers, int] | None:
-    low, high = float(values.min()), float(values.max())
-    if values.ndim > 1 or not -(2**15) < low <= high < 2**15:
+    length = max(ROWS_A_RUN, 4 * size)
+    starts = range(0, n, length)
+    runs = [run for run in (in_threads if starts[1:] else map)(count, starts) if run]
+    if len(runs) < len(starts):
         return None
-    codes = values.astype(np.int32)
-    return (codes - int(low), int(high - low) + 1) if (codes == values).all() else None
+    lasts, sums = zip(*runs, strict=True)
+    last = np.max(lasts, axis=0)
+    return last[last >= 0], [*np.sum(sums, axis=0, dtype=float)[:, last >= 0]]
+
+
+def _keys(columns: list[Column], spans: list[range]) -> Integers:
+    keys = np.zeros(len(columns[0]), dtype=np.int32)
+    for column, span in zip(columns, spans, strict=True):
+        keys *= len(span)
+        keys += column.codes if isinstance(column, Factor) else column.astype(np.int32) - span.start
+    return keys.astype(np.intp)
+
+
+def _is_whole(column: Column) -> bool:
+    if isinstance(column, Factor):
+        return True
+    return column.ndim == 1 and (
+        column.dtype.kind != "f" or np.array_equal(np.rint(column), column)
+    )
+
+
+def _span(column: Column) -> range:
+    """The codes or whole numbers that it can hold; empty if they lie far out."""
+    if isinstance(column, Factor):
+        return range(len(column.levels))
+    low, high = float(column.min()), float(column.max())
+    return range(int(low), int(high) + 1) if -(2**15) < low <= high < 2**15 else range(0)
