@@ -46,13 +46,13 @@ class Indicators:
         return by_row if self.values is None else (by_row.T * self.values).T
 
     def rmatvec(self, u: Array) -> Array:
-        u = self.scaled(u)
         if u.ndim == 1:
-            return self.fold(np.bincount(self.codes, u, self.n_codes))
-        totals = np.empty((self.n_codes, u.shape[1]))
-        for j, column in enumerate(u.T):
-            totals[:, j] = np.bincount(self.codes, column, self.n_codes)
-        return self.fold(totals)
+            return self.fold(np.bincount(self.codes, self.scaled(u), self.n_codes))
+        from scipy.sparse import csc_array
+
+        n = len(self.codes)
+        entries = np.ones(n) if self.values is None else self.values
+        return self.fold(csc_array((entries, self.codes, np.arange(n + 1)), (self.n_codes, n)) @ u)
 
     def cross(self, other: "Indicators", w: Vector) -> Matrix:
         w = self.scaled(other.scaled(w))
@@ -156,7 +156,7 @@ class DesignMatrix:
             gram[0, 0] = w.sum()
             gram[0, self.columns] = gram[self.columns, 0] = border
         if self.factors:
-            z = self.numbers * w[:, None]
+            z = np.multiply(self.numbers, w[:, None], order="C")
         for i, factor in enumerate(self.factors):
             pieces = [(self.columns, factor.rmatvec(z))]
             pieces += [(other.columns, factor.cross(other, w)) for other in self.factors[:i]]
