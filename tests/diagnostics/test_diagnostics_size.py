@@ -5,7 +5,7 @@ import pytest
 from scipy import special
 
 import logitkit as lk
-from logitkit.present.report.checks import check_fit
+from logitkit.present.binary.checks import check_fit
 from logitkit.stats.goodness import is_off_centre
 
 

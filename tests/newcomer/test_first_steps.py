@@ -14,7 +14,7 @@ from samples import cohort
 from scipy import stats
 
 import logitkit as lk
-from logitkit.present.report import binary as reports
+from logitkit.present.binary import report as reports
 
 DATA = cohort()
 FIT = lk.logistic("y ~ x + arm", DATA)

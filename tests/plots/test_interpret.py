@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import logitkit as lk
-from logitkit.present.differences import results
-from logitkit.present.findings import paragraphs
-from logitkit.present.interpret import trio_sentences
-from logitkit.present.methods import methods
+from logitkit.present.binary.interpret import trio_sentences
+from logitkit.present.prose.differences import results
+from logitkit.present.prose.findings import paragraphs
+from logitkit.present.prose.methods import methods
 from logitkit.present.wording import rounded, rounded_ratios
 
 ELECTION = lk.example().assign(

@@ -16,10 +16,7 @@ from logitkit.present.document import (
 )
 from logitkit.present.inference import R2_NAMES
 from logitkit.present.numbers import fixed, percent, share
-from logitkit.present.plots.building import (
-    plot_dominance,
-    plot_validation,
-)
+from logitkit.present.plots.building import plot_dominance, plot_validation
 from logitkit.present.sections import limit_columns
 from logitkit.stats.r2 import TRIO
 

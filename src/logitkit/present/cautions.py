@@ -19,7 +19,6 @@ MANY_DROPPED = 0.1
 MOST_NUMERALS = 10
 # With fewer, the sandwich is noticeably too small (Cameron and Miller 2015).
 FEWEST_CLUSTERS = 50
-OTHER_METHODS = '; or fit with Firth\'s penalty (method="firth") or by exact inference (lk.exact).'
 
 
 def cautions(fit: Model) -> list[str]:
@@ -46,17 +45,20 @@ def numbers_as_text(fit: Model) -> str | None:
     return None
 
 
-def separation_caution(fit: Model, remedies: str = "") -> str | None:
+def separation_caution(fit: Model) -> str | None:
     if fit.solution.limit is None:
         return None
-    penalised = isinstance(fit, BinaryModel) and not fit.why_no_likelihood_tests
-    default = "Merge sparse levels or drop a term."
-    if not fit.why_no_likelihood_tests:
-        default = (
-            'Merge sparse levels; use likelihood-ratio tests and profile limits (ci="profile"), '
-            "which stay valid" + (OTHER_METHODS if penalised else ".")
-        )
-    return f"{_separation_found(fit)} {remedies or default}"
+    if fit.why_no_likelihood_tests:
+        return f"{_separation_found(fit)} Merge sparse levels or drop a term."
+    others = ""
+    if isinstance(fit, BinaryModel):
+        others = '; or fit with Firth\'s penalty (method="firth") or by exact inference (lk.exact)'
+    elif fit.strata:
+        others = "; or use exact inference (lk.exact, with the same strata)"
+    return (
+        f"{_separation_found(fit)} Merge sparse levels; use likelihood-ratio tests and profile "
+        f'limits (ci="profile"), which stay valid{others}.'
+    )
 
 
 @remember

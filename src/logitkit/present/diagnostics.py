@@ -13,7 +13,16 @@ from logitkit.estimate.model import BinaryModel, Model
 from logitkit.metrics.calibration import brier_score
 from logitkit.present.document import Facts, Format, Note, Section, section, table
 from logitkit.present.inference import best_test
-from logitkit.present.numbers import confidence, count, fixed, number, p_value, percent, share
+from logitkit.present.numbers import (
+    chi_square,
+    confidence,
+    count,
+    fixed,
+    number,
+    percent,
+    share,
+)
+from logitkit.present.pairs import pair_facts
 from logitkit.present.sections import TEST_ADJECTIVES, TEST_COLUMNS, limit_columns
 from logitkit.stats import discrimination, goodness, specification
 from logitkit.stats.collinearity import collinearity
@@ -71,6 +80,8 @@ def goodness_section(fit: BinaryModel, tests: pd.DataFrame | None = None) -> Sec
 def linearity_section(fit: Model, tests: pd.DataFrame | None = None) -> Section:
     test = best_test(fit)
     tests = specification.linearity(fit, test=test) if tests is None else tests
+    # A variable that is aliased, or constant within sets, has no line to bend.
+    tests = tests[tests["df"] != 0]
     if tests.empty:
         return section("Linearity", Note("No variable is entered as a line through many values."))
     note = f"{TEST_ADJECTIVES[test]} tests for adding a spline in each variable."
@@ -121,14 +132,9 @@ def association_section(fit: Scored, *, level: float = 0.95) -> Section:
     rows = discrimination.predictions(fit)
     pairs, curve = discrimination.association(rows), discrimination.roc(rows, level=level)
     limits = f" ({confidence(level)} limits {share(curve.lower)} to {share(curve.upper)})"
-    kinds = ("concordant", "discordant", "tied")
-    shares = ", ".join(f"{percent(pairs[kind] / pairs['pairs'])} {kind}" for kind in kinds)
     facts = (
         ("Area under ROC (c)", share(curve.auc) + limits * (curve.se > 0)),
-        ("Pairs", f"{count(pairs['pairs'])}: {shares}"),
-        ("Somers' D", share(pairs["somers_d"])),
-        ("Gamma", share(pairs["gamma"])),
-        ("Tau-a", share(pairs["tau_a"])),
+        *pair_facts(pairs),
         ("Best cutoff (Youden)", number(curve.best_cutoff, 3)),
     )
     note = "c is the chance that an event has a higher probability than a non-event."
@@ -176,8 +182,7 @@ def calibration_section(fit: Scored, *, groups: int = 10, level: float = 0.95) -
         columns |= limit_columns(level, percent)
     if not (rows.dependence or rows.in_sample):
         test = goodness.hosmer_lemeshow(rows, groups)
-        result = f"{fixed(test.statistic)} on {test.df} df, p {p_value(test.p)}"
-        facts.append(("Hosmer-Lemeshow", result))
+        facts.append(("Hosmer-Lemeshow", chi_square(test.statistic, test.df, test.p)))
     curve = table(
         discrimination.calibration_curve(rows, groups, level=level), columns, stub="Group"
     )

@@ -127,6 +127,11 @@ def section(title: str, *contents: Content | None) -> Section:
     return Section(title, tuple(content for content in contents if content is not None))
 
 
+def known(facts: Mapping[str, object]) -> Facts:
+    """Those of the facts that have a value."""
+    return Facts(tuple((name, str(value)) for name, value in facts.items() if value))
+
+
 def table(
     frame: pd.DataFrame,
     columns: Mapping[str, tuple[str, Format]],

@@ -13,13 +13,15 @@ from logitkit.base.options import check_choice
 from logitkit.base.words import label, plural, quotes
 from logitkit.estimate.conditional import ConditionalModel
 from logitkit.permutation.model import ExactModel, coefficients, tests
-from logitkit.present import conditional, sections
-from logitkit.present import summary as binary
+from logitkit.present import sections
+from logitkit.present.binary import summary as binary
 from logitkit.present.cautions import aliasing_caution, many_dropped
+from logitkit.present.conditional import summary as conditional
 from logitkit.present.document import Document, Figure, Format, Note, Section, Text, section, table
 from logitkit.present.export import plain
-from logitkit.present.numbers import confidence, fixed, number, p_value, percent, ratio
-from logitkit.present.report.parts import Extra, extra_sections, part, write_report
+from logitkit.present.numbers import confidence, fixed, number, p_value, ratio
+from logitkit.present.report.extras import Extra, extra_sections
+from logitkit.present.report.parts import part, write_report
 from logitkit.stats import r2 as binary_r2
 from logitkit.stats import within_sets
 from logitkit.stats.coefficients import aliased
@@ -28,6 +30,7 @@ from logitkit.stats.odds_ratios import exponentiated, unit_multipliers
 if TYPE_CHECKING:
     import matplotlib.figure
 
+TITLE = "Exact logistic regression"
 # With so few possible outcomes, a test has little chance to reject and limits are very wide.
 FEW_OUTCOMES = 3
 
@@ -62,8 +65,7 @@ def summary(
         _odds_ratio_section(fit, ratios, level, units or {}),
         _power_section(fit),
     )
-    title = f"Exact logistic regression: {fit.model.spec.formula.text}"
-    return Document(title, tuple(part for part in parts if part.contents))
+    return sections.about(fit.model, TITLE, parts)
 
 
 def to_dict(fit: ExactModel, *, level: float = 0.95) -> dict[str, Any]:
@@ -129,7 +131,7 @@ def report(
     model = fit.model
     return write_report(
         path,
-        "Exact logistic regression" if title is None else str(title),
+        TITLE if title is None else str(title),
         parts,
         subtitle=model.spec.formula.text,
         inputs=model.inputs,
@@ -141,8 +143,7 @@ def _overview(fit: ExactModel) -> Section:
     if isinstance(model, ConditionalModel):
         facts, amiss = conditional.facts(model), conditional.not_estimated(model)
     else:
-        facts = [("Modelled", binary.modelled(model)), ("Used", binary.used(model))]
-        amiss = [aliasing_caution(model)]
+        facts, amiss = binary.facts(model), [aliasing_caution(model)]
     amiss += [_degenerate(fit), many_dropped(model)]
     return sections.overview(model, *facts, amiss=[text for text in amiss if text])
 
@@ -231,8 +232,7 @@ def _power_section(fit: ExactModel) -> Section:
     if isinstance(model, ConditionalModel):
         power = conditional.power_section(model)
     else:
-        rate = ("Base rate", percent(binary_r2.base_rate(model)))
-        power = sections.power_section(model, r2(fit), rate)
+        power = binary.power_section(model)
     limit = ", at its limit, since the data are separated" * (model.solution.limit is not None)
     note = Note(f"These describe the maximum likelihood fit of the same formula{limit}.")
     return section(power.title, *power.contents, note)

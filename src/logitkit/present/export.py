@@ -9,29 +9,12 @@ import pandas as pd
 
 from logitkit.base.options import Interval
 from logitkit.base.words import label
-from logitkit.estimate.model import BinaryModel, Model
+from logitkit.estimate.model import Model
 from logitkit.stats import likelihood
 from logitkit.stats.coefficients import aliased, coefficients
 from logitkit.stats.hypotheses import global_tests
 from logitkit.stats.odds_ratios import odds_ratios
-from logitkit.stats.r2 import r2
 from logitkit.stats.separation import separation
-
-
-def to_dict(
-    fit: BinaryModel,
-    ci: Interval | None = None,
-    *,
-    units: Mapping[str, float] | None = None,
-    level: float = 0.95,
-) -> dict[str, Any]:
-    """The summary's numbers, ready for JSON: ±inf is "inf" or "-inf", and nan is None."""
-    own = {"event": fit.event, "n_events": fit.n_events, "r2": r2(fit)}
-    return plain(
-        {"model": "binary", "formula": fit.spec.formula.text}
-        | own
-        | shared_fields(fit, level, ci, units)
-    )
 
 
 def shared_fields(

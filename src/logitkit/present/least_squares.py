@@ -4,7 +4,7 @@ from typing import Any
 
 from logitkit.base.words import Level, label, plural, quotes
 from logitkit.estimate.least_squares import LinearModel
-from logitkit.present.document import Document, Facts, Format, Note, section, table
+from logitkit.present.document import Document, Facts, Format, Note, known, section, table
 from logitkit.present.export import plain
 from logitkit.present.numbers import fixed, number, p_value, percent
 from logitkit.present.sections import limit_columns, trio_table
@@ -32,10 +32,9 @@ def summary(fit: LinearModel, *, level: float = 0.95) -> Document:
         "p": ("p", p_value),
         **limit_columns(level),
     }
-    known = Facts(tuple((name, str(value)) for name, value in facts.items() if value))
     rate = Facts((("Base rate", percent(events / n)),))
     parts = (
-        section("", known, *map(Note, fit.sample.notes), *_cautions(fit)),
+        section("", known(facts), *map(Note, fit.sample.notes), *_cautions(fit)),
         section("Coefficients", table(linear.coefficients(fit, level=level), columns)),
         section("Predictive power", trio_table(linear.r2(fit)), rate),
     )

@@ -40,6 +40,14 @@ def p_value(p: float) -> str:
     return "<0.0001" if p < 0.0001 else fixed(p, 4)
 
 
+def p_equals(p: float) -> str:
+    return f"p = {p_value(p)}".replace("= <", "< ")
+
+
+def chi_square(statistic: float, df: float, p: float) -> str:
+    return f"chi-square = {fixed(statistic)} on {count(df)} df, {p_equals(p)}"
+
+
 def count(value: float) -> str:
     return f"{value:,.0f}" if isfinite(value) else _not_finite(value)
 

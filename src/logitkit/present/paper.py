@@ -22,6 +22,7 @@ from logitkit.stats.paper_table import ratio_table
 LEVEL = "logitkit.level"
 PRODUCTS = "logitkit.products"
 LAYOUT = "logitkit.layout"
+ALONE = "logitkit.alone"
 CASES = "Cases/controls"
 DESCRIPTION = "Characteristics"
 TESTS = ("smd", "p")
@@ -70,7 +71,7 @@ def table(
     is_joint = bool(curves) and result.index.nlevels > 2
     notes = _method_notes(fit, bool(crude), ci or fit.default_interval, is_joint)
     result.attrs = {LEVEL: level, NOTES: notes, INPUTS: tuple(map(str, fit.inputs))}
-    result.attrs[LAYOUT] = _layout(fit)
+    result.attrs |= {LAYOUT: _layout(fit), ALONE: len(fit.spec.terms) == 1}
     result.attrs[PRODUCTS] = {
         term.name: [predictor.name for predictor in term.predictors]
         for term in fit.spec.terms
@@ -105,9 +106,10 @@ def _method_notes(fit: Model, crude: bool, ci: Interval, is_joint: bool) -> tupl
     how += [f"standard errors {fit.covariance_method}"] * bool(fit.covariance_method)
     is_ordinal = isinstance(fit, OrdinalModel) and not fit.nonproportional
     counts_levels = is_ordinal and len(response.levels) <= MOST_COUNTS
+    sides = "Crude: each variable alone, on the same rows. " * crude
     notes = (
-        f"Odds of {_modelled(fit)}, with {join(how)}. Adjusted: for every other term shown.",
-        "Crude: each variable alone, on the same rows." * crude,
+        f"Odds of {_modelled(fit)}, with {join(how)}.",
+        f"{sides}Adjusted: for every other term shown." * (len(fit.spec.terms) > 1),
         f"Counts are of {response.name} = {'/'.join(map(label, response.levels))}." * counts_levels,
         "A joint test is of all equations at once." * is_joint,
         undetermined(fit),
@@ -156,10 +158,12 @@ def _ratio_columns(frame: pd.DataFrame, marks: Mapping[str, str]) -> tuple[Colum
         for (term, level), text in zip(frame.index, remarks, strict=True)
     )
     columns = [names_column(names, "Variable"), _count_column(frame)]
-    for prefix, name in (("crude_", "Crude"), ("", "Adjusted")):
+    # A model of one term adjusts for nothing.
+    sides = {"": "OR"} if frame.attrs.get(ALONE) else {"crude_": "Crude OR", "": "Adjusted OR"}
+    for prefix, name in sides.items():
         if f"{prefix}p" in frame:
             cells = map(_ratio, *(frame[prefix + key] for key in ("odds_ratio", "lower", "upper")))
-            header = f"{name} OR ({numbers.confidence(frame.attrs[LEVEL])} CI)"
+            header = f"{name} ({numbers.confidence(frame.attrs[LEVEL])} CI)"
             columns += [Column(header, tuple(cells)), _p_column(frame[f"{prefix}p"])]
     return tuple(columns)
 

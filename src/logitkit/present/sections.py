@@ -1,6 +1,6 @@
 """The sections that the summaries of all families are made of."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,13 @@ from logitkit.estimate.model import Model
 from logitkit.present.cautions import cautions
 from logitkit.present.document import (
     Column,
+    Document,
     Facts,
     Format,
     Note,
     Section,
     Table,
+    known,
     names_column,
     section,
     table,
@@ -37,6 +39,12 @@ TRIO_MEANINGS = (
 )
 
 
+def about(fit: Model, title: str, parts: Iterable[Section]) -> Document:
+    """Headed by the formula, and without the sections that are empty."""
+    filled = tuple(part for part in parts if part.contents)
+    return Document(f"{title}: {fit.spec.formula.text}", filled, inputs=fit.inputs)
+
+
 def overview(fit: Model, *lead: tuple[str, str], amiss: Sequence[str] | None = None) -> Section:
     """The family's own facts, then the rows used, the options, and anything amiss."""
     roles, counts = fit.spec.roles, fit.counts
@@ -53,7 +61,7 @@ def overview(fit: Model, *lead: tuple[str, str], amiss: Sequence[str] | None = N
     }
     return section(
         "",
-        Facts((*lead, *((name, value) for name, value in facts.items() if value))),
+        known(dict(lead) | facts),
         *(Note(note) for note in counts.notes),
         *(Note(caution, attention=True) for caution in (cautions(fit) if amiss is None else amiss)),
     )

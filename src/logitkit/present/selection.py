@@ -11,20 +11,18 @@ from logitkit.estimate.model import Model
 from logitkit.present.document import (
     Column,
     Document,
-    Facts,
     Figure,
     Format,
     Note,
     Section,
     Table,
+    known,
     section,
     table,
 )
 from logitkit.present.export import plain
 from logitkit.present.numbers import fixed, share
-from logitkit.present.plots.building import (
-    plot_selection,
-)
+from logitkit.present.plots.building import plot_selection
 from logitkit.present.sections import TEST_COLUMNS, TRIO_NAMES
 from logitkit.stats.r2 import TRIO
 from logitkit.stats.search import tests_for
@@ -56,7 +54,7 @@ def selection_section(selection: Selected[Model]) -> Section:
     stand_in = Note("A term with an infinite estimate was tested by likelihood ratio.")
     return section(
         "Selection",
-        Facts(tuple((name, value) for name, value in facts.items() if value)),
+        known(facts),
         Table((moves, *numbers)),
         stand_in if stand_ins and rule.criterion == "p" else None,
         _rows_lost_to_candidates(selection.fit),

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from logitkit.estimate.model import BinaryModel
-from logitkit.present import export, paper, saving
-from logitkit.present import interpret as _interpret
-from logitkit.present import summary as _summary
-from logitkit.present.plots import binary as plots
-from logitkit.present.report import binary as reports
+from logitkit.present import paper, saving
+from logitkit.present.binary import interpret as _interpret
+from logitkit.present.binary import plots
+from logitkit.present.binary import report as _report
+from logitkit.present.binary import summary as _summary
 from logitkit.results import evaluation
 from logitkit.results.fit import Fit
 from logitkit.stats import discrimination, effects, goodness, specification, validation
@@ -47,7 +47,7 @@ class BinaryFit(Fit, BinaryModel):
     table = paper.table
     plot = plots.plot
     interpret = _interpret.interpret
-    report = reports.report
+    report = _report.report
     save = saving.save
     summary = _summary.summary
-    to_dict = export.to_dict
+    to_dict = _summary.to_dict

@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 
 from logitkit.estimate.conditional import ConditionalModel
-from logitkit.present import conditional, conditional_report, paper, saving
+from logitkit.present import paper, saving
+from logitkit.present.conditional import interpret as _interpret
+from logitkit.present.conditional import plots
+from logitkit.present.conditional import report as _report
+from logitkit.present.conditional import summary as _summary
 from logitkit.results.fit import Fit
 from logitkit.stats import dominance as _dominance
 from logitkit.stats import specification, validation, within_sets
@@ -23,9 +27,9 @@ class ConditionalFit(Fit, ConditionalModel):
     dominance = _dominance.dominance
 
     table = paper.table
-    plot = conditional_report.plot
-    interpret = conditional_report.interpret
-    report = conditional_report.report
+    plot = plots.plot
+    interpret = _interpret.interpret
+    report = _report.report
     save = saving.save
-    summary = conditional.summary
-    to_dict = conditional.to_dict
+    summary = _summary.summary
+    to_dict = _summary.to_dict

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from logitkit.data.source import Data
 from logitkit.estimate.model import BinaryModel
-from logitkit.present import evaluation as shown
+from logitkit.present.binary import evaluation as shown
 from logitkit.present.plots import evaluation as plots
 from logitkit.results.printed import Printed
 from logitkit.stats import discrimination, evaluation, goodness

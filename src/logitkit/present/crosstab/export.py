@@ -47,8 +47,8 @@ def to_dict(
         return {"method": "Monte Carlo" if "draws" in result else "exact", **result}
 
     is_paired, has_strata = suits.is_paired(table, paired), table.strata is not None
-    has_trend = suits.has_trend(table) or (turned is None and event is not None)
-    slope = trend(table, event) if has_trend else None
+    slope = trend(table, event) if suits.has_trend(table, event) else None
+    weights = suits.kappa_weights(table)
     result = {
         "row": _axis(table.row),
         "col": _axis(table.col),
@@ -69,8 +69,8 @@ def to_dict(
         "trend": None if slope is None else {"of": slope.name, **slope},
         "kappa": part(is_paired, lambda: kappa(table, level=level)),
         "weighted_kappa": part(
-            is_paired and suits.is_ordinal(table) and turned is None,
-            lambda: {w: kappa(table, w, level=level) for w in suits.WEIGHTS},
+            is_paired and bool(weights),
+            lambda: {w: kappa(table, w, level=level) for w in weights},
         ),
         "symmetry": part(is_paired, lambda: symmetry(table)),
         "cmh": part(has_strata, lambda: cmh(table)),

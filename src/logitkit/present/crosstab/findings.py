@@ -9,7 +9,16 @@ from logitkit.present import document
 from logitkit.present.crosstab import suits
 from logitkit.present.crosstab.grids import MOST_STRATA, residual_table
 from logitkit.present.document import Column, Content, Facts, Note, Table, Text, left_out
-from logitkit.present.numbers import confidence, count, fixed, number, p_value, ratio, share
+from logitkit.present.numbers import (
+    chi_square,
+    confidence,
+    count,
+    fixed,
+    number,
+    p_equals,
+    ratio,
+    share,
+)
 from logitkit.present.sections import TEST_COLUMNS, limit_columns
 from logitkit.tables.agreement import kappa, symmetry
 from logitkit.tables.cells import is_sparse, quotient, under_independence
@@ -75,14 +84,14 @@ def _exact_test(table: Contingency, level: float, seed: int) -> Contents:
     except LogitkitError as refusal:
         return [left_out("Fisher's exact test", refusal)]
     if "draws" not in result:
-        return [Facts((("Fisher's exact test", _p_is(result["p"])),))]
+        return [Facts((("Fisher's exact test", p_equals(result["p"])),))]
     limits = f"{fixed(result['p_lower'], 4)} to {number(result['p_upper'])}"
     how = (
         f"The exact sum is beyond the budget, so p is estimated from "
         f"{plural(result['draws'], 'random table')} (seed {seed}). "
         f"Its {confidence(level)} interval is {limits}."
     )
-    return [Facts((("Fisher's test, by Monte Carlo", _p_is(result["p"])),)), Note(how)]
+    return [Facts((("Fisher's test, by Monte Carlo", p_equals(result["p"])),)), Note(how)]
 
 
 def risk_comparison(turned: Contingency, level: float) -> Contents:
@@ -103,7 +112,7 @@ def risk_comparison(turned: Contingency, level: float) -> Contents:
 
 def trend_test(table: Contingency, event: object) -> Contents:
     result = trend(table, event)
-    outcome = f"z = {fixed(result['z'])}, {_p_is(result['p'])}"
+    outcome = f"z = {fixed(result['z'])}, {p_equals(result['p'])}"
     note = Note(f"A positive z is a rise in {result.name}.")
     return [Facts((("Cochran-Armitage", outcome),)), note]
 
@@ -127,12 +136,12 @@ def association(table: Contingency, level: float, *, in_full: bool) -> Contents:
 
 def agreement(table: Contingency, level: float) -> Contents:
     found = {"Kappa": kappa(table, level=level)}
-    if suits.is_ordinal(table) and not suits.is_fourfold(table):
-        found |= {f"Kappa, {w} weights": kappa(table, w, level=level) for w in suits.WEIGHTS}
+    for weights in suits.kappa_weights(table):
+        found[f"Kappa, {weights} weights"] = kappa(table, weights, level=level)
     test = symmetry(table)
-    facts = [(f"Symmetry ({test.name})", _chi_square(test["statistic"], test["df"], test["p"]))]
+    facts = [(f"Symmetry ({test.name})", chi_square(test["statistic"], test["df"], test["p"]))]
     if "exact_p" in test:
-        facts.append(("Symmetry, exact", _p_is(test["exact_p"])))
+        facts.append(("Symmetry, exact", p_equals(test["exact_p"])))
     note = Note("These apply if the rows and the columns rate the same things.")
     return [_estimates(pd.DataFrame(found).T, level), Facts(tuple(facts)), note]
 
@@ -173,18 +182,10 @@ def _homogeneity(table: Contingency, common: pd.Series, level: float) -> Content
     if table.n < 10 * len(table.layers):
         return [left_out("the Breslow-Day test", "It needs larger strata.")]
     differ = "The strata's odds ratios differ, so no one ratio describes them all."
-    test = Text(f"Equal odds ratios (Breslow-Day): {_chi_square(statistic, df, p)}")
+    test = Text(f"Equal odds ratios (Breslow-Day): {chi_square(statistic, df, p)}")
     return [test, Note(differ, attention=True) if p < 1 - level else None]
 
 
 def _estimates(found: pd.DataFrame, level: float) -> Table:
     columns = {"estimate": ("Estimate", share), "ase": ("SE", share)}
     return document.table(found, columns | limit_columns(level, share))
-
-
-def _chi_square(statistic: float, df: float, p: float) -> str:
-    return f"chi-square = {fixed(statistic)} on {count(df)} df, {_p_is(p)}"
-
-
-def _p_is(p: float) -> str:
-    return f"p = {p_value(p)}".replace("= <", "< ")

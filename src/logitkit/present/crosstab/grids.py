@@ -6,11 +6,11 @@ from logitkit.base.arrays import Matrix
 from logitkit.base.words import join, label, plural
 from logitkit.present.document import (
     Column,
-    Facts,
     Format,
     Note,
     Section,
     Table,
+    known,
     names_column,
     section,
 )
@@ -29,8 +29,7 @@ def overview(table: Contingency) -> Section:
         "Left out": gaps and f"{plural(table.n_dropped, 'row')} with missing values: {gaps}",
         "Strata": table.strata and f"{table.strata.name}, {plural(len(table.strata), 'level')}",
     }
-    shown = Facts(tuple((name, value) for name, value in facts.items() if value))
-    return section("", shown, *map(Note, table.notes))
+    return section("", known(facts), *map(Note, table.notes))
 
 
 def fits_a_page(table: Contingency) -> bool:

@@ -6,8 +6,6 @@ from logitkit.tables.cells import is_sparse
 from logitkit.tables.risks import oriented
 from logitkit.tables.table import Contingency
 
-WEIGHTS: tuple[Weights, ...] = ("linear", "quadratic")
-
 
 def is_testable(table: Contingency) -> bool:
     return min(table.size) >= 2
@@ -21,8 +19,14 @@ def is_ordinal(table: Contingency) -> bool:
     return table.row.is_ordered and table.col.is_ordered
 
 
-def has_trend(table: Contingency) -> bool:
-    return min(table.size) == 2 < max(table.size) and is_ordinal(table)
+def has_trend(table: Contingency, event: object) -> bool:
+    """Naming an event asks for the test, even where the order is only the alphabet's."""
+    is_long = min(table.size) == 2 < max(table.size)
+    return is_long and (is_ordinal(table) or event is not None)
+
+
+def kappa_weights(table: Contingency) -> tuple[Weights, ...]:
+    return ("linear", "quadratic") if is_ordinal(table) and not is_fourfold(table) else ()
 
 
 def needs_exact_test(table: Contingency) -> bool:

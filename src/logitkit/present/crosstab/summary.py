@@ -9,7 +9,8 @@ from logitkit.base.options import check_level
 from logitkit.present.crosstab import findings, grids, suits
 from logitkit.present.document import Document, Figure, Section
 from logitkit.present.plots.mosaic import mosaic
-from logitkit.present.report.parts import Extra, extra_sections, part, write_report
+from logitkit.present.report.extras import Extra, extra_sections
+from logitkit.present.report.parts import part, write_report
 from logitkit.tables.fisher import check_seed
 from logitkit.tables.table import Contingency
 
@@ -93,7 +94,7 @@ def _sections(
     parts.append(part(f"Tests of independence{pooled}", tests))
     if turned is not None:
         parts.append(part(f"Risks{pooled}", partial(findings.risk_comparison, turned, level)))
-    elif suits.has_trend(table) or event is not None:
+    elif suits.has_trend(table, event):
         parts.append(part(f"Trend{pooled}", findings.trend_test(table, event)))
     if suits.is_paired(table, paired):
         parts.append(part(f"Agreement{pooled}", partial(findings.agreement, table, level)))

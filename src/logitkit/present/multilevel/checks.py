@@ -163,6 +163,8 @@ def confusion_section(fit: level_fit.Scored) -> Section:
         f"{fitted * isinstance(fit, MultilevelModel)}{' Counts are weighted.' * fit.is_weighted}"
     )
     if len(counts) > LEVELS_ACROSS:
-        return section("", Figure(partial(plots.confusion, fit), f"{caption}."), Note(note))
+        return section(
+            "Classification", Figure(partial(plots.confusion, fit), f"{caption}."), Note(note)
+        )
     body = Table((names_column(counts.index, "Observed"), *columns), caption)
-    return section("", body, Note(note))
+    return section("Classification", body, Note(note))

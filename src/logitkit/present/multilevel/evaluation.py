@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from logitkit.base.words import plural
 from logitkit.likelihoods.ordinal import Ordinal
-from logitkit.present.document import Document, Facts, Format, Note, Section, section, table
+from logitkit.present.document import Document, Facts, Format, Note, Section, known, section, table
 from logitkit.present.export import plain
 from logitkit.present.multilevel import plots
 from logitkit.present.multilevel.checks import confusion_section
 from logitkit.present.multilevel.summary import MOST_LEVELS_SHOWN, TRIO_MEANINGS, base_rates
-from logitkit.present.numbers import fixed, number, p_value, percent, share
+from logitkit.present.numbers import chi_square, number, percent, share
 from logitkit.present.pairs import ORDERED_PAIRS, pair_section
 from logitkit.present.plots.kinds import Kinds, draw_kind
 from logitkit.present.plots.trio import draw_trio
@@ -31,16 +31,15 @@ def summary(scored: EvaluatedLevels) -> Document:
         and f"{plural(scored.n_dropped, 'row')} with missing values or no prediction",
         "Allowing for": scored.dependence,
     }
-    known = Facts(tuple((name, str(value)) for name, value in facts.items() if value))
     rates = Facts((base_rates(level_shares(scored)),))
     parts = [
-        section("", known, *map(Note, scored.outcomes.notes)),
+        section("", known(facts), *map(Note, scored.outcomes.notes)),
         section("Predictive power", trio_table(r2(scored), TRIO_MEANINGS), rates),
     ]
     if isinstance(scored.family, Ordinal):
         parts.append(pair_section(association(scored), ORDERED_PAIRS))
     if n_levels <= MOST_LEVELS_SHOWN:
-        parts.append(section("Classification", *confusion_section(scored).contents))
+        parts.append(confusion_section(scored))
         parts.append(_calibration_section(scored))
     return Document("Probabilities against outcomes", tuple(parts))
 
@@ -57,8 +56,7 @@ def _calibration_section(scored: EvaluatedLevels) -> Section:
     grouped = None
     if not scored.dependence:
         test = hosmer_lemeshow(scored)
-        result = f"{fixed(test.statistic)} on {test.df} df, p {p_value(test.p)}"
-        grouped = Facts((("Hosmer-Lemeshow", result),))
+        grouped = Facts((("Hosmer-Lemeshow", chi_square(test.statistic, test.df, test.p)),))
     body = table(calibration(scored), columns, stub="Level")
     return section("Calibration", body, Note(note), grouped)
 

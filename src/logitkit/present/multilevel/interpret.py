@@ -1,23 +1,22 @@
 """An ordinal or a nominal fit in plain sentences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from logitkit.base.options import Interval, check_level
+from logitkit.base.options import Interval
 from logitkit.base.words import join
 from logitkit.estimate.multilevel import MultilevelModel, NominalModel, OrdinalModel
-from logitkit.present.comparisons import Subject
-from logitkit.present.differences import Result, results
-from logitkit.present.document import Document, Note, Text, section
-from logitkit.present.findings import paragraphs
-from logitkit.present.interpret import reading_notes
-from logitkit.present.methods import MODELS, methods
+from logitkit.present.document import Document
 from logitkit.present.multilevel.summary import amiss, assumption
 from logitkit.present.numbers import percent, share
+from logitkit.present.prose.account import Account, Asked, in_plain_words, trio_values
+from logitkit.present.prose.differences import results
+from logitkit.present.prose.findings import paragraphs
+from logitkit.present.prose.methods import MODELS, methods
 from logitkit.present.wording import named, p_is, rounded, value_of
 from logitkit.stats.proportional_odds import routine_test
-from logitkit.stats.r2 import TRIO, level_shares, r2
+from logitkit.stats.r2 import level_shares, r2
 
 DOUBTFUL = 0.05
 
@@ -33,33 +32,25 @@ def interpret(
 
     A number is taken in a round step that suits its spread, unless `units={"age": 5}` gives one.
     """
-    check_level(level)
-    ci = ci or unasked_interval(fit)
-    said = finding_sentences(fit, results(fit, units=units, ci=ci, level=level), level)
-    guidance = [*how_to_read(fit), *reading_notes(level)] if said else []
-    parts = (
-        section("Needs attention", *(Note(text, attention=True) for text in concerns(fit))),
-        section("Findings", *map(Text, said or ["The model has no predictors."])),
-        section("How to read them", *map(Text, guidance)),
-        section("Predictive power", *map(Text, trio_sentences(fit))),
-        section("Methods", Text(methods_paragraph(fit, ci, level))),
-    )
-    title = f"In plain words: {fit.spec.formula.text}"
-    return Document(title, tuple(part for part in parts if part.contents))
+    asked = Asked(None, units, ci or partial_interval(fit), level)
+    return in_plain_words(fit, _concerns(fit), account(fit, asked))
 
 
-def unasked_interval(fit: MultilevelModel) -> Interval | None:
+def account(fit: MultilevelModel, asked: Asked) -> Account:
+    _, units, ci, level = asked
+    found = results(fit, units=units, ci=ci, level=level)
+    said = paragraphs(fit, found, odds=partial(_odds, fit), level=level)
+    baseline, *trio = _trio_sentences(fit)
+    how = methods(fit, model=_model(fit), ci=ci, level=level)
+    return Account(asked, found, said, _how_to_read(fit), baseline, trio, how)
+
+
+def partial_interval(fit: MultilevelModel) -> Interval | None:
     """Wald's for a partial model, whose profiles under separation can fail to converge."""
     return "wald" if isinstance(fit, OrdinalModel) and fit.nonproportional else None
 
 
-def finding_sentences(
-    fit: MultilevelModel, found: Mapping[Subject, Sequence[Result]], level: float
-) -> list[str]:
-    return paragraphs(fit, found, odds=partial(_odds, fit), level=level)
-
-
-def concerns(fit: MultilevelModel) -> list[str]:
+def _concerns(fit: MultilevelModel) -> list[str]:
     """What is amiss, and any doubt about the one slope for all thresholds."""
     found = amiss(fit)
     if isinstance(fit, OrdinalModel):
@@ -74,7 +65,7 @@ def concerns(fit: MultilevelModel) -> list[str]:
     return found
 
 
-def how_to_read(fit: MultilevelModel) -> list[str]:
+def _how_to_read(fit: MultilevelModel) -> list[str]:
     name = named(fit.spec.response.name)
     if isinstance(fit, NominalModel):
         return [
@@ -90,10 +81,9 @@ def how_to_read(fit: MultilevelModel) -> list[str]:
     ]
 
 
-def trio_sentences(fit: MultilevelModel) -> list[str]:
+def _trio_sentences(fit: MultilevelModel) -> list[str]:
     """The base rates, then what each of the trio means for this fit."""
-    values, shares = r2(fit), level_shares(fit)
-    mcfadden, ols, tjur = (round(values[name], 12) + 0.0 for name in TRIO)
+    (mcfadden, ols, tjur), shares = trio_values(r2(fit)), level_shares(fit)
     baseline = "the levels' shares" if fit.spec.formula.intercept else "equal chances"
     baseline += " and the offset" * (fit.spec.roles.offset is not None)
     return [
@@ -111,22 +101,20 @@ def trio_sentences(fit: MultilevelModel) -> list[str]:
     ]
 
 
-def methods_paragraph(fit: MultilevelModel, ci: Interval | None, level: float) -> str:
+def _model(fit: MultilevelModel) -> str:
     name = named(fit.spec.response.name)
     if isinstance(fit, NominalModel):
-        model = (
+        return (
             f"the {len(fit.levels):,} levels of {name} by multinomial logistic regression, with "
             f"{value_of(fit.base)} as the base level"
         )
-    else:
-        assert isinstance(fit, OrdinalModel)
-        free = join(map(named, fit.nonproportional), most=99)
-        model = (
-            f"the {len(fit.levels):,} levels of {name}, from {value_of(fit.levels[0])} up to "
-            f"{value_of(fit.levels[-1])}, by cumulative {MODELS[fit.options.link]} regression with "
-            f"{assumption(fit)}{f' except for {free}' if free else ''}"
-        )
-    return methods(fit, model=model, ci=ci, level=level)
+    assert isinstance(fit, OrdinalModel)
+    free = join(map(named, fit.nonproportional), most=99)
+    return (
+        f"the {len(fit.levels):,} levels of {name}, from {value_of(fit.levels[0])} up to "
+        f"{value_of(fit.levels[-1])}, by cumulative {MODELS[fit.options.link]} regression with "
+        f"{assumption(fit)}{f' except for {free}' if free else ''}"
+    )
 
 
 def _odds(fit: MultilevelModel, key: Any) -> str:

@@ -15,7 +15,7 @@ from logitkit.present.cautions import FEWEST_EVENTS_A_SLOPE, cautions
 from logitkit.present.document import Document, Note, Section, Table, names_column, section, table
 from logitkit.present.export import plain, shared_fields
 from logitkit.present.numbers import number, percent
-from logitkit.present.summary import TITLES
+from logitkit.present.prose.methods import MODELS
 from logitkit.stats.coefficients import coefficients
 from logitkit.stats.odds_ratios import odds_ratios
 from logitkit.stats.proportional_odds import routine_test
@@ -43,18 +43,22 @@ def summary(
     An ordinal fit adds a test of proportional odds.
     """
     parts = [
-        overview(fit, amiss(fit)),
+        sections.overview(fit, *facts(fit), amiss=amiss(fit)),
         coefficient_section(fit, ci, level),
         odds_ratio_section(fit, ci, units, level),
         power_section(fit),
         sections.global_test_section(fit),
         assumption_section(fit) if isinstance(fit, OrdinalModel) else section(""),
     ]
-    return Document(f"{title(fit)}: {fit.spec.formula.text}", tuple(p for p in parts if p.contents))
+    return sections.about(fit, title(fit), parts)
 
 
 def to_dict(
-    fit: MultilevelModel, ci: Interval | None = None, *, level: float = 0.95
+    fit: MultilevelModel,
+    ci: Interval | None = None,
+    *,
+    units: Mapping[str, float] | None = None,
+    level: float = 0.95,
 ) -> dict[str, Any]:
     """The summary's numbers, ready for JSON: ±inf is "inf" or "-inf", and nan is None.
 
@@ -66,32 +70,32 @@ def to_dict(
         own |= {"model": "nominal", "base": fit.base}
     elif isinstance(fit, OrdinalModel):
         own |= {"nonproportional": fit.nonproportional, "proportional_odds": routine_test(fit)}
-    return dict(plain(own | shared_fields(fit, level, ci)))
+    return dict(plain(own | shared_fields(fit, level, ci, units)))
 
 
 def title(fit: MultilevelModel) -> str:
     if isinstance(fit, NominalModel):
         return "Nominal logistic regression"
-    return f"Ordinal {TITLES[fit.options.link].lower()} regression"
+    return f"Ordinal {MODELS[fit.options.link]} regression"
 
 
 def assumption(fit: MultilevelModel) -> str:
     return "proportional odds" if fit.options.link == "logit" else "equal slopes"
 
 
-def overview(fit: MultilevelModel, cautions: list[str]) -> Section:
+def facts(fit: MultilevelModel) -> list[tuple[str, str]]:
     name, levels = fit.spec.response.name, [label(level) for level in fit.levels]
-    facts = []
+    found = []
     if isinstance(fit, NominalModel):
-        facts.append(("Modelled", f"the odds of each level of {name} against {label(fit.base)}"))
+        found.append(("Modelled", f"the odds of each level of {name} against {label(fit.base)}"))
     elif isinstance(fit, OrdinalModel):
         order = levels if len(levels) <= MOST_LEVELS_SHOWN else [*levels[:2], "...", levels[-1]]
-        facts.append(("Modelled", f"the level of {name}; a positive slope means higher levels"))
-        facts.append(("Order", " < ".join(order)))
+        found.append(("Modelled", f"the level of {name}; a positive slope means higher levels"))
+        found.append(("Order", " < ".join(order)))
         if fit.nonproportional:
-            facts.append(("Nonproportional", join(fit.nonproportional)))
-    facts.append(("Used", f"{plural(fit.n, 'row')}, {plural(len(levels), 'level')}"))
-    return sections.overview(fit, *facts, amiss=cautions)
+            found.append(("Nonproportional", join(fit.nonproportional)))
+    found.append(("Used", f"{plural(fit.n, 'row')}, {plural(len(levels), 'level')}"))
+    return found
 
 
 def amiss(fit: MultilevelModel) -> list[str]:

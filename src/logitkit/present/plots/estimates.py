@@ -16,10 +16,7 @@ from logitkit.present.limits import needs_profile, shown_limits
 from logitkit.present.plots.forest import draw_forest, require_rows
 from logitkit.present.plots.profile import Profile, draw_profiles
 from logitkit.present.sections import reading
-from logitkit.stats.odds_ratios import (
-    ratio_functions,
-    ratio_positions,
-)
+from logitkit.stats.odds_ratios import ratio_functions, ratio_positions
 from logitkit.stats.profile import profile_curve
 
 if TYPE_CHECKING:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 MOST_ROWS = 300
 MOST_UNSTRIPED = 10
 ROW_INCHES = 0.22
+# What sets a name in under its heading, and the width of that.
+NESTED, NESTED_POINTS = "   ", 8.5
 # A ratio beyond this is off the axis, so that one wild estimate does not flatten the others.
 LARGEST_LOG = log(1e6)
 
@@ -56,7 +58,10 @@ def draw_forest(
         _stripes(figure, axes, len(names))
     indent = -6 - _widest(names)
     for line, (name, is_heading) in enumerate(names):
-        _beside(axes, name, 0, line, indent, weight="bold" if is_heading else "normal")
+        # Set in by position, since a browser drops the spaces that text in an SVG starts with.
+        left = indent + NESTED_POINTS * name.startswith(NESTED)
+        weight = "bold" if is_heading else "normal"
+        _beside(axes, name.removeprefix(NESTED), 0, line, left, weight=weight)
     for line, text in zip(y, texts, strict=True):
         _beside(axes, text, 1, line, 8)
     _beside(axes, style.literal(header), 1, -1.1, 8, weight="bold")
@@ -83,7 +88,7 @@ def _lines(index: pd.Index) -> tuple[list[tuple[str, bool]], Vector]:
             lines.append((style.short(heading), True))
         last = heading
         positions.append(len(lines))
-        lines.append(("   " * (heading != "") + style.short(name), False))
+        lines.append((NESTED * (heading != "") + style.short(name), False))
     return lines, np.array(positions, dtype=float)
 
 

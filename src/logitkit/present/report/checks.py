@@ -8,19 +8,17 @@ from typing import NamedTuple, TypeVar
 import pandas as pd
 
 from logitkit.base.errors import LogitkitError
-from logitkit.base.words import in_formula, join, plural, quote, quotes
-from logitkit.estimate.model import BinaryModel, Model
+from logitkit.base.words import in_formula, join, quote, quotes
+from logitkit.estimate.model import Model
 from logitkit.present import diagnostics
-from logitkit.present.document import Figure, Note, Section, left_out
+from logitkit.present.document import Note, Section, left_out
 from logitkit.present.inference import best_test
 from logitkit.present.numbers import fixed
-from logitkit.present.plots.binary import influence_plot
-from logitkit.present.report.parts import attention, part
+from logitkit.present.report.parts import part
 from logitkit.present.report.subsample import require_affordable, subsample
 from logitkit.present.wording import p_is
-from logitkit.stats import goodness, specification
+from logitkit.stats import specification
 from logitkit.stats.collinearity import collinearity
-from logitkit.stats.influence import brief_influence
 
 Fitted = TypeVar("Fitted", bound=Model)
 
@@ -29,7 +27,6 @@ FALSE_ALARM = 0.05
 # The omnibus tests are less exact, and say less about what to do.
 OMNIBUS_FALSE_ALARM = 0.01
 LARGEST_VIF = 10
-LARGEST_DFBETAS = 1
 MOST_PAIRS = 28
 
 
@@ -62,31 +59,10 @@ def attention_section(cautions: Sequence[str], made: Sequence[Check], *also: str
     skipped = join(check.section.title.lower() for check in made if not check.is_done)
     checked = join(["separation", *also, "missing values", *done])
     amiss = [*cautions, *(check.caution for check in made)]
-    found = attention(amiss, f"Nothing stands out in the checks of {checked}.")
+    found = [Note(text, attention=True) for text in amiss if text]
+    all_clear = Note(f"Nothing stands out in the checks of {checked}.")
     note = Note(f"Not checked, for reasons given below: {skipped}.") if skipped else None
-    return part(found.title, found, note)
-
-
-@named_check("Goodness of fit")
-def check_fit(fit: BinaryModel) -> Check:
-    tests = goodness.goodness_of_fit(fit)
-    shown = diagnostics.goodness_section(fit, tests)
-    by_pattern = ["deviance", "pearson"]
-    is_allowed_for = fit.options.dispersion is not None
-    valid = tests.drop(by_pattern) if is_allowed_for or goodness.is_sparse(fit) else tests
-    valid = valid.drop("osius_rojek") if goodness.is_off_centre(fit) else valid
-    failed = alarms(valid, OMNIBUS_FALSE_ALARM)
-    if failed.empty:
-        return Check(shown)
-    names = (diagnostics.FIT_TESTS[name].removesuffix(" (z)") for name in failed.index)
-    evidence = join(f"{name} {p_is(p)}" for name, p in zip(names, failed, strict=True))
-    is_dispersed = fit.spec.roles.trials is not None and failed.index.isin(by_pattern).any()
-    return Check(
-        shown,
-        f"The model does not fit exactly ({evidence}). The calibration plot shows whether the gap "
-        "is large enough to matter. If so, look for a missing curve or interaction, or try another "
-        "link." + ' If none helps, allow for extra variation: dispersion="pearson".' * is_dispersed,
-    )
+    return part("Needs attention", found or all_clear, note)
 
 
 @named_check("Linearity")
@@ -149,27 +125,6 @@ def check_collinearity(fit: Model) -> Check:
         f"up to {fixed(high.iloc[0] ** 0.5, 1)} times as wide. Predictions are unharmed, but these "
         "estimates are hard to read apart. Drop or combine such terms, or test them together "
         "with test().",
-    )
-
-
-@named_check("Influence")
-def check_influence(fit: BinaryModel) -> Check:
-    values, largest = brief = brief_influence(fit)
-    caption = "Residuals, leverage and influence. A point far from the rest deserves a look."
-    figure = Figure(lambda: influence_plot(fit, values, labels=0), caption)
-    shown = part("", diagnostics.influence_section(fit, brief), figure)
-    count = int((values["dfbetas"] > LARGEST_DFBETAS).sum())
-    if not count:
-        return Check(shown)
-    moves = largest.iloc[fit.slopes(*fit.spec.terms)]
-    worst = moves.idxmax()
-    return Check(
-        shown,
-        f"{plural(count, 'row is', 'rows are')} influential: leaving out "
-        f"{'that one' if count == 1 else 'one of them'} would move the estimate of {quote(worst)} "
-        f"by about {fixed(moves[worst], 1)} standard errors. Use influence() to find "
-        f"{'it' if count == 1 else 'them'}, check for errors in the data, and report the fit both "
-        "with and without.",
     )
 
 

@@ -8,17 +8,11 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeAlias
 
-import pandas as pd
-
 from logitkit.base.errors import LogitkitError
 from logitkit.base.files import PathLike
 from logitkit.base.progress import progress
-from logitkit.present.document import Content, Document, Facts, Note, Section, left_out
-from logitkit.present.numbers import share
+from logitkit.present.document import Content, Document, Section, left_out
 from logitkit.present.render.write import check_destination, write_document
-from logitkit.present.report.extras import Extra as Extra
-from logitkit.present.report.extras import extra_sections as extra_sections
-from logitkit.present.sections import TRIO_NAMES
 
 Piece: TypeAlias = Content | Section | Document | Iterable["Piece"] | None
 
@@ -33,30 +27,17 @@ def contents(piece: Piece) -> tuple[Content, ...]:
     return tuple(content for item in inner for content in contents(item))
 
 
-def attempt(what: str, build: Callable[[], Piece]) -> tuple[Content, ...]:
-    """What `build` gives, or if it refuses, a note: "Left out: <what>. <the reason>"."""
+def _attempt(build: Callable[[], Piece]) -> tuple[Content, ...]:
     try:
         return contents(build())
     except LogitkitError as error:
-        return (left_out(what, error),)
+        return (left_out("", error),)
 
 
 def part(title: str, *pieces: Piece | Callable[[], Piece]) -> Section:
-    """A section of these pieces. One that is a function is called, and may refuse."""
-    found = (attempt("", piece) if callable(piece) else piece for piece in pieces)
+    """A section of these pieces. One that is a function is called, and if it refuses, says why."""
+    found = (_attempt(piece) if callable(piece) else piece for piece in pieces)
     return Section(title, contents(found))
-
-
-def headline(counts: Iterable[tuple[str, str]], r2: pd.Series, *more: tuple[str, str]) -> Facts:
-    """The figures that a report opens with."""
-    trio = ((f"{name} R²", share(r2[key])) for key, name in TRIO_NAMES.items())
-    return Facts((*counts, *trio, *more), prominent=True)
-
-
-def attention(cautions: Iterable[str | None], all_clear: str = "") -> Section:
-    """Each caution says what is amiss and what to do. `all_clear` stands in if there is none."""
-    notes = [Note(text, attention=True) for text in cautions if text]
-    return part("Needs attention", notes or (Note(all_clear) if all_clear else None))
 
 
 def write_report(

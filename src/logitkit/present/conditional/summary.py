@@ -17,6 +17,7 @@ from logitkit.stats.coefficients import aliased, coefficients
 from logitkit.stats.odds_ratios import odds_ratios
 from logitkit.stats.within_sets import association, r2
 
+TITLE = "Conditional logistic regression"
 TRIO_MEANINGS = (
     "share of the entropy within sets explained",
     "share of the variance within sets explained",
@@ -42,16 +43,19 @@ def summary(
         power_section(fit),
         sections.global_test_section(fit),
     )
-    title = f"Conditional logistic regression: {fit.spec.formula.text}"
-    return Document(title, tuple(part for part in parts if part.contents))
+    return sections.about(fit, TITLE, parts)
 
 
 def to_dict(
-    fit: ConditionalModel, ci: Interval | None = None, *, level: float = 0.95
+    fit: ConditionalModel,
+    ci: Interval | None = None,
+    *,
+    units: Mapping[str, float] | None = None,
+    level: float = 0.95,
 ) -> dict[str, Any]:
     """The summary's numbers, ready for JSON: ±inf is "inf" or "-inf", and nan is None."""
     own = {"model": "conditional", "event": fit.event, "n_events": fit.n_events, "r2": r2(fit)}
-    return plain(own | set_fields(fit) | shared_fields(fit, level, ci))
+    return plain(own | set_fields(fit) | shared_fields(fit, level, ci, units))
 
 
 def set_fields(fit: ConditionalModel) -> dict[str, Any]:
@@ -79,7 +83,7 @@ def facts(fit: ConditionalModel) -> list[tuple[str, str]]:
         "Uninformative": join(idle)
         and f"{plural(fit.n_uninformative, 'set')} ({plural(idle_rows, 'row')}): {join(idle)}",
     }
-    return [(name, text) for name, text in found.items() if text]
+    return list(found.items())
 
 
 def _shapes(fit: ConditionalModel) -> str:
@@ -106,17 +110,9 @@ def association_section(fit: ConditionalModel) -> Section:
 
 
 def cautions(fit: ConditionalModel) -> list[str]:
-    own = separation_caution(fit), *not_estimated(fit), _few_sets(fit)
+    own = shared.separation_caution(fit), *not_estimated(fit), _few_sets(fit)
     found = shared.numbers_as_text(fit), *own, shared.many_dropped(fit)
     return [sentence for sentence in found if sentence]
-
-
-def separation_caution(fit: ConditionalModel) -> str | None:
-    return shared.separation_caution(
-        fit,
-        'Merge sparse levels; use likelihood-ratio tests and profile limits (ci="profile"), which '
-        "stay valid; or use exact inference (lk.exact, with the same strata).",
-    )
 
 
 def not_estimated(fit: ConditionalModel) -> list[str | None]:

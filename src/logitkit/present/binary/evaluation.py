@@ -4,7 +4,7 @@ from typing import Any
 
 from logitkit.base.words import label, plural
 from logitkit.present import diagnostics
-from logitkit.present.document import Document, Facts, Note, section
+from logitkit.present.document import Document, Facts, Note, known, section
 from logitkit.present.export import plain
 from logitkit.present.numbers import percent
 from logitkit.present.sections import trio_table
@@ -23,10 +23,9 @@ def summary(rows: Evaluated, *, cutoff: float = 0.5, level: float = 0.95) -> Doc
         "Left out": rows.n_dropped and f"{plural(rows.n_dropped, 'row')} with missing values",
         "Allowing for": rows.dependence,
     }
-    known = Facts(tuple((name, str(value)) for name, value in facts.items() if value))
     rate = Facts((("Base rate", percent(base_rate(rows))),))
     parts = (
-        section("", known, *map(Note, rows.notes)),
+        section("", known(facts), *map(Note, rows.notes)),
         section("Predictive power", trio_table(r2(rows)), rate),
         diagnostics.association_section(rows, level=level),
         diagnostics.classification_section(rows, cutoff),

@@ -1,20 +1,20 @@
 """A binary fit in plain sentences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 
-from logitkit.base.options import Interval, check_level
+from logitkit.base.options import Interval
 from logitkit.base.words import plural
 from logitkit.estimate.model import BinaryModel
 from logitkit.present.cautions import cautions
-from logitkit.present.comparisons import Subject
-from logitkit.present.differences import Result, results
-from logitkit.present.document import Document, Note, Text, section
-from logitkit.present.findings import event_odds, paragraphs
-from logitkit.present.methods import methods
-from logitkit.present.numbers import confidence, percent, share
+from logitkit.present.document import Document
+from logitkit.present.numbers import percent, share
+from logitkit.present.prose.account import Account, Asked, in_plain_words, trio_values
+from logitkit.present.prose.differences import Result, results
+from logitkit.present.prose.findings import event_odds, paragraphs
+from logitkit.present.prose.methods import methods
 from logitkit.present.wording import rounded_ratios
 from logitkit.stats.discrimination import predictions
 from logitkit.stats.r2 import base_rate, r2
@@ -42,54 +42,24 @@ def interpret(
     Each 10 more units of age go with 1.09 times the odds of voting for Dole (95% CI 1.01 to
     1.18), or 9.2% higher odds, with the other variables held fixed.
     """
-    check_level(level)
-    found = results(fit, units=units, ci=ci, level=level)
-    said, guidance = explained(fit, found, outcome=outcome, level=level)
-    parts = (
-        section("Needs attention", *(Note(text, attention=True) for text in cautions(fit))),
-        section("Findings", *map(Text, said or ["The model has no predictors."])),
-        section("How to read them", *map(Text, guidance)),
-        section("Predictive power", *map(Text, trio_sentences(fit))),
-        section("Methods", Text(methods(fit, ci=ci, level=level))),
-    )
-    return Document(
-        f"In plain words: {fit.spec.formula.text}", tuple(p for p in parts if p.contents)
-    )
+    return in_plain_words(fit, cautions(fit), account(fit, Asked(outcome, units, ci, level)))
 
 
-def explained(
-    fit: BinaryModel,
-    found: Mapping[Subject, Sequence[Result]],
-    *,
-    outcome: str | None = None,
-    level: float = 0.95,
-) -> tuple[list[str], list[str]]:
-    """A paragraph for each subject of `results`, in order, and then some on how to read them."""
-    odds = event_odds(fit) if outcome is None else f"the odds of {outcome}"
-    is_logit = fit.options.link == "logit"
+def account(fit: BinaryModel, asked: Asked) -> Account:
+    outcome, units, ci, level = asked
+    found, is_logit = results(fit, units=units, ci=ci, level=level), fit.options.link == "logit"
     aside = (lambda result: "") if is_logit else partial(_as_probability, fit)
-    said = paragraphs(fit, found, odds=odds, level=level, aside=aside)
+    said = paragraphs(fit, found, odds=event_odds(fit, outcome), level=level, aside=aside)
     finite = [r for own in found.values() for r in own if 1e-9 < abs(r.estimate) < np.inf]
     clearest = max(finite, key=lambda result: result.strength, default=None)
-    example = [_odds_are_not_probabilities(fit, clearest)] if is_logit and clearest else []
-    return said, example + reading_notes(level) if said else []
-
-
-def reading_notes(level: float = 0.95) -> list[str]:
-    """What holds for the findings of every family."""
-    return [
-        "These are associations. Whether changing a variable would change the outcome depends on "
-        "how the data arose and on what the model leaves out.",
-        f"A {confidence(level)} confidence interval (CI) holds the values that the data are "
-        "compatible with, if the model is right. Where the direction is uncertain, that is no "
-        "evidence that there is no association: look at how large a one the interval allows.",
-    ]
+    advice = [_odds_are_not_probabilities(fit, clearest)] if is_logit and clearest else []
+    baseline, *trio = trio_sentences(fit)
+    return Account(asked, found, said, advice, baseline, trio, methods(fit, ci=ci, level=level))
 
 
 def trio_sentences(fit: BinaryModel) -> list[str]:
     """The base rate, then what each of the trio means for this fit."""
-    values, rate, rows = r2(fit), base_rate(fit), predictions(fit)
-    mcfadden, ols, tjur = (round(values[name], 12) + 0.0 for name in ("mcfadden", "ols", "tjur"))
+    (mcfadden, ols, tjur), rate, rows = trio_values(r2(fit)), base_rate(fit), predictions(fit)
     events = float(rows.events @ fit.likelihood.link.cdf(rows.score) / rows.events.sum())
     spec = fit.spec
     baseline = "the base rate" if spec.formula.intercept else "a linear predictor of 0"

@@ -10,9 +10,9 @@ import numpy as np
 
 from logitkit.base.words import join, plural, quotes
 from logitkit.estimate.model import Model
-from logitkit.present.comparisons import Comparison, Subject, interactions
-from logitkit.present.differences import Result
 from logitkit.present.numbers import confidence
+from logitkit.present.prose.comparisons import Comparison, Subject, interactions
+from logitkit.present.prose.differences import Result
 from logitkit.present.wording import named, p_is, rounded, rounded_alike, rounded_ratios, value_of
 from logitkit.stats.coefficients import aliased
 from logitkit.stats.hypotheses import type3
@@ -43,13 +43,16 @@ def paragraphs(
         keys = list(dict.fromkeys(result.key for result in own))
         for key, group in groupby(sorted(own, key=lambda r: keys.index(r.key)), lambda r: r.key):
             phrase = odds(key) if callable(odds) else odds or event_odds(fit)
-            voice = _Voice(fit, phrase, f"{confidence(level)} CI", others, aside)
+            # That the others are held fixed is said once, not for each equation.
+            voice = _Voice(fit, phrase, f"{confidence(level)} CI", others and key == keys[0], aside)
             sentences += voice.sentences(list(group))
         written.append(" ".join(filter(None, sentences)))
     return written
 
 
-def event_odds(fit: Model) -> str:
+def event_odds(fit: Model, outcome: str | None = None) -> str:
+    if outcome is not None:
+        return f"the odds of {outcome}"
     response = fit.spec.response
     if not response.levels:
         return f"the odds of an event ({named(response.name)})"

@@ -3,6 +3,7 @@
 from logitkit import __version__
 from logitkit.base.options import Interval
 from logitkit.base.words import join, plural
+from logitkit.estimate.conditional import ConditionalModel
 from logitkit.estimate.model import BinaryModel, Model
 from logitkit.present.limits import can_profile
 from logitkit.present.numbers import confidence
@@ -32,14 +33,13 @@ def methods(
     *,
     model: str = "",
     estimator: str = "",
-    trio: bool = True,
     ci: Interval | None = None,
     level: float = 0.95,
 ) -> str:
     """Every choice that bears on the numbers.
 
     Another family gives its `model`, as "the level of grade by a proportional-odds model", and
-    its `estimator` if that is not plain maximum likelihood. `trio` says whether R² is reported.
+    its `estimator` if that is not plain maximum likelihood.
     """
     sentences = [
         f"We modelled {model or _binary(fit)}, fitted by "
@@ -50,7 +50,7 @@ def methods(
         *_errors(fit),
         _intervals(fit, ci, level),
         "Predictive power is given as McFadden's, the OLS (Efron's) and Tjur's R², on the rows "
-        f"fitted{', from the unpenalised likelihood' * (fit.options.method != 'ml')}." * trio,
+        f"fitted{', from the unpenalised likelihood' * (fit.options.method != 'ml')}.",
         f"The analysis used logitkit {__version__}.",
     ]
     return " ".join(filter(None, sentences))
@@ -82,12 +82,15 @@ def _terms(fit: Model) -> list[str]:
     ]
     coding = "Factors were coded to sum to zero, and compared with " * (spec.coding == "effect")
     reference = "The reference level was " if len(bases) == 1 else "Reference levels were "
-    offset, dropped = spec.roles.offset, join(map(named, aliased(fit)), most=ALL)
+    constant = fit.constant if isinstance(fit, ConditionalModel) else []
+    offset, matched = spec.roles.offset, join(map(named, constant), most=ALL)
+    dropped = join((named(name) for name in aliased(fit) if name not in constant), most=ALL)
     return [
         f"The model included {join(terms, most=ALL)}." if terms else "It had no predictors.",
         "It had no intercept." * (isinstance(fit, BinaryModel) and not spec.formula.intercept),
         f"{coding or reference}{join(bases, most=ALL)}." * bool(bases),
         f"The linear predictor included {named(offset)} as an offset." if offset else "",
+        f"We could not estimate what is constant within sets: {matched}." * bool(matched),
         f"For linear dependence on earlier columns, we left out {dropped}." * bool(dropped),
     ]
 

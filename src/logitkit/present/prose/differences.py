@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logitkit.base.arrays import Integers, Matrix
-from logitkit.base.options import Interval
+from logitkit.base.options import Interval, check_level
 from logitkit.base.words import Level, label
 from logitkit.estimate.model import Model
-from logitkit.present.comparisons import (
+from logitkit.present.limits import shown_limits
+from logitkit.present.prose.comparisons import (
     Comparison,
     Subject,
     check_subject_units,
     comparisons,
     subjects,
 )
-from logitkit.present.limits import shown_limits
 from logitkit.rows.block import Block
 from logitkit.rows.frame import Column, Factor, Frame, missing
 
@@ -49,6 +49,7 @@ def results(
     level: float = 0.95,
 ) -> dict[Subject, list[Result]]:
     """Every subject, with the estimates that its paragraph will speak of."""
+    check_level(level)
     everyone, units = subjects(fit), {} if units is None else units
     check_subject_units(units, everyone)
     wanted = [c for s in everyone for c in comparisons(fit, s, everyone, units.get(s.name))]

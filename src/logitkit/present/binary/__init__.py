@@ -1,0 +1,1 @@
+"""Summaries, sentences, plots and reports of binary fits."""
