@@ -15,7 +15,7 @@ from logitkit.stats import separation as _separation
 # What the record of a fit holds for users. The rest of it is for statistics.
 FACTS = frozenset(
     {"n", "n_events", "n_dropped", "event", "k", "dispersion", "levels", "thresholds", "base"}
-    | {"n_sets", "n_uninformative"}
+    | {"n_sets", "n_uninformative", "constant"}
 )
 # The names that statsmodels and scikit-learn use.
 ELSEWHERE = {

@@ -99,7 +99,9 @@ def _sections(
         checks.check_collinearity(fit),
         check_influence(fit),
     )
-    attention = checks.attention_section(cautions(fit), made, "the number of events")
+    # A penalised fit is the remedy for these, and looks for neither.
+    looked_for = ("separation", "the number of events") if fit.options.method == "ml" else ()
+    attention = checks.attention_section(cautions(fit), made, looked_for)
     return outline(
         fit,
         said,

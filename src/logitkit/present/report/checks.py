@@ -53,11 +53,13 @@ def named_check(title: str) -> Callable[[Callable[[Fitted], Check]], Callable[[F
     return decorate
 
 
-def attention_section(cautions: Sequence[str], made: Sequence[Check], *also: str) -> Section:
-    """The fit's cautions and those of the checks. `also` names what else was looked at."""
+def attention_section(
+    cautions: Sequence[str], made: Sequence[Check], looked_for: Sequence[str] = ("separation",)
+) -> Section:
+    """The fit's cautions and those of the checks. `looked_for` is what the former cover."""
     done = [check.section.title.lower() for check in made if check.is_done]
     skipped = join(check.section.title.lower() for check in made if not check.is_done)
-    checked = join(["separation", *also, "missing values", *done])
+    checked = join([*looked_for, "missing values", *done])
     amiss = [*cautions, *(check.caution for check in made)]
     found = [Note(text, attention=True) for text in amiss if text]
     all_clear = Note(f"Nothing stands out in the checks of {checked}.")
