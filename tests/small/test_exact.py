@@ -171,6 +171,17 @@ def test_a_problem_past_the_budget_is_refused(limit, monkeypatch):
         lk.exact("y ~ a + b", data)
 
 
+@pytest.mark.parametrize(("formula", "n"), [("y ~ age + b", 1000), ("y ~ b + u", 2000)])
+def test_a_hopeless_problem_is_refused_before_the_budget_is_spent(formula, n, monkeypatch):
+    spent = budget.Budget()
+    monkeypatch.setattr("logitkit.permutation.distribution.Budget", lambda: spent)
+    rng = np.random.default_rng(0)
+    y, b = rng.integers(0, 2, (2, n))
+    with pytest.raises(lk.LogitkitError, match="too large"):
+        lk.exact(formula, {"y": y, "b": b, "age": rng.integers(20, 80, n), "u": rng.random(n)})
+    assert spent.work < budget.MOST_WORK / 4
+
+
 @pytest.mark.parametrize(
     ("formula", "options", "words"),
     [

@@ -28,9 +28,12 @@ class Budget:
     edges: int = 0
 
     def spend(self, vectors: float, slack: Integers) -> None:
-        cost = COST_A_VECTOR + len(slack) + COST_OF_ROUNDING * np.count_nonzero(slack)
-        self.work += vectors * cost + COST_A_STEP
-        if self.work > MOST_WORK:
+        self.expect(vectors, slack)
+        self.work += vectors * _cost(slack) + COST_A_STEP
+
+    def expect(self, vectors: float, slack: Integers, steps: int = 1) -> None:
+        """Refuse now what is bound to pass the budget later."""
+        if self.work + vectors * _cost(slack) + steps * COST_A_STEP > MOST_WORK:
             raise TooLargeError
 
     def hold(self, vectors: float, slack: Integers, beside: int = 0) -> None:
@@ -41,3 +44,7 @@ class Budget:
 
     def keep(self, edges: int) -> None:
         self.edges += edges
+
+
+def _cost(slack: Integers) -> int:
+    return COST_A_VECTOR + len(slack) + COST_OF_ROUNDING * int(np.count_nonzero(slack))

@@ -100,14 +100,16 @@ def _count(
 ) -> tuple[Integers, Vector]:
     """Carry along the network the partial sums of t at each node, and the ways to reach them."""
     here = _Entries(np.ones(1, dtype=np.intp), np.zeros((t.shape[1], 1), np.int64), np.zeros(1))
+    edges_to_go = sum(len(step.source) for step in steps)
     for step, row, m in zip(steps, t, trials, strict=True):
-        at_node = np.zeros(max(len(here.at_node), step.source.max() + 1), dtype=np.intp)
-        at_node[: len(here.at_node)] = here.at_node
-        step = step.take(np.flatnonzero(at_node[step.source]))
+        at_node = here.at_node
         step = step.take(np.argsort(step.target, kind="stable"))
         counts, starts = at_node[step.source], (np.cumsum(at_node) - at_node)[step.source]
         log_choose = _log_choose(m, step.events)
+        # A node has no fewer entries than any that leads to it, so later edges seldom carry less.
+        budget.expect(float(counts.mean()) * edges_to_go, slack)
         budget.spend(float(counts.sum()), slack)
+        edges_to_go -= len(counts)
         parts, held = [], len(here.log_ways)
         for edges in _batches(step.target, counts):
             budget.hold(float(counts[edges].sum()), slack, beside=held)

@@ -5,6 +5,7 @@ that ways which agree so far are one node (Mehta, Patel and Senchaudhuri 2000). 
 from both ends, and only paths that meet in the middle are kept.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -44,21 +45,35 @@ class Patterns(NamedTuple):
 def network(patterns: Patterns, slack: Integers, budget: Budget) -> list[Step]:
     """One step a pattern, from node 0 to node 0. Every path from the start reaches the end."""
     left, right = _Side(patterns, slack, budget), _Side(patterns.reversed(), slack, budget)
-    while len(left.steps) + len(right.steps) < len(patterns.trials):
-        min(left, right, key=lambda side: side.next_size).advance()
+    last_size = 0
+    for to_go in range(len(patterns.trials), 0, -1):
+        side = min(left, right, key=lambda side: side.next_size)
+        # Both sides widen towards the middle, so the steps to come are seldom smaller.
+        budget.expect(COST_OF_BOUNDS * to_go * min(last_size, side.next_size), slack, to_go)
+        last_size = side.next_size
+        side.advance()
     both = np.hstack([left.nodes, left.observed[:, None] - right.nodes])
     budget.spend(both.shape[1], slack)
     on_left, on_right = np.split(labels(*sort_equal(both, slack)), [left.nodes.shape[1]])
     partner = np.full(both.shape[1], -1, dtype=np.int32)
     partner[on_right] = np.arange(len(on_right))
     renamed = partner[on_left]
-    steps = []
+    steps, reached = [], renamed[renamed >= 0]
     for step, count in zip(left.steps[::-1], left.counts[::-1], strict=True):
         step = step._replace(target=renamed[step.target])
         steps.append(step.take(np.flatnonzero(step.target >= 0)))
         renamed = np.full(count, -1, dtype=np.int32)
         renamed[steps[-1].source] = steps[-1].source
-    return steps[::-1] + [Step(*step[::-1]) for step in reversed(right.steps)]
+    return steps[::-1] + list(_onward(right, reached))
+
+
+def _onward(right: "_Side", reached: Integers) -> Iterator[Step]:
+    """The right side's steps from the middle on, less the edges that no path comes to."""
+    for target, events, source in reversed(right.steps):
+        step = Step(source, events, target)
+        step = step.take(np.flatnonzero(np.isin(source, reached, kind="table")))
+        reached = step.target
+        yield step
 
 
 class _Side:
