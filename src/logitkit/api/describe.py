@@ -131,7 +131,7 @@ def describe(
 
 
 def _listed(names: Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
 def _at_hand(source: Source, names: list[str]) -> Source:
@@ -182,10 +182,7 @@ def _grouped(source: Source, by: str | None, freq: str | None) -> tuple[Source, 
         keep = counts > 0
     if by is not None:
         column = source.frame([by])[by]
-        if isinstance(column, Factor):
-            group = checked_levels(by, column.without_unused(), np.inf)
-        else:
-            group = _codes(column)
+        group = checked_levels(by, column, np.inf) if isinstance(column, Factor) else _codes(column)
         if (lost := keep & (group.codes < 0)).any():
             n_lost = lost.sum() if counts is None else counts[lost].sum()
             notes.append(f"Left out {plural(n_lost, 'row')} without {quote(by)}.")
@@ -217,7 +214,7 @@ def _variable(source: Source, name: str, is_coded: bool, n: float) -> Column:
             return column.astype(float, copy=False)
     if is_coded or not isinstance(column, Factor):
         column = _codes(column)
-    factor = checked_levels(name, column.without_unused(), n)
+    factor = checked_levels(name, column, n)
     if len(factor.levels) > MOST_LEVELS:
         raise LogitkitError(
             f"{quote(name)} has {len(factor.levels):,} levels, and a table can show "

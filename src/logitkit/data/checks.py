@@ -20,6 +20,7 @@ NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 IDENTIFIER_SHARE, IDENTIFIER_LEVELS = 0.75, 8
 # A few texts such as "0.5" may name doses; more are measurements that were never converted.
 MOST_FRACTIONS = 12
+_UNITS = frozenset("%$€£¥")
 
 
 def check_finite(name: str, values: Array, index: pd.Index) -> None:
@@ -67,17 +68,20 @@ def row_name(index: pd.Index, position: int) -> str:
 
 
 def checked_levels(name: str, factor: Factor, n: float) -> Factor:
-    """Text that is to be a factor, unless it looks like a mistake. Its rows stand for n."""
+    """The levels in use, unless the text looks like a mistake. Its rows stand for n."""
+    every, factor = factor.levels, factor.without_unused()
     if factor.declared or factor.is_boolean:
         return factor
     force = f"If each value really is a level, write C({in_formula(name)})."
     levels = [str(level) for level in factor.levels]
     _check_marks(name, levels, f" {force}")
     numeric = np.array([is_number(level) for level in levels])
-    if numeric.any() and not numeric.all():
-        counts = factor.counts()
-        if 2 * counts[numeric].sum() > counts.sum() or numeric.mean() > 0.75:
-            stray = [level for level, ok in zip(levels, numeric, strict=True) if not ok]
+    if numeric.any() and (
+        numeric.mean() > 0.75 or 2 * factor.counts()[numeric].sum() > factor.counts().sum()
+    ):
+        # A stray in a row that is left out has still made text of the numbers.
+        suspects = map(str, every) if numeric.all() else levels
+        if stray := [level for level in suspects if not is_number(level)]:
             raise LogitkitError(
                 f"Column {quote(name)} is mostly numbers but also holds {quotes(stray)}. Correct "
                 "such values or, to leave their rows out, make them empty or name them in "
@@ -95,7 +99,15 @@ def checked_levels(name: str, factor: Factor, n: float) -> Factor:
 def _check_marks(name: str, texts: Sequence[str], force: str) -> None:
     """Refuse numbers that have stayed text because their decimal mark is in doubt."""
     marked = [text for text in texts if "," in text or "." in text]
-    if not marked or not all(map(is_number, texts)):
+    if not all(map(is_number, texts)):
+        return
+    by_unit = {text.strip("0123456789+-.,() "): text for text in texts if as_number(text) != 0}
+    if len(by_unit) > 1 and _UNITS.intersection(by_unit):
+        raise LogitkitError(
+            f"Column {quote(name)} holds numbers as text in different units, such as "
+            f"{quotes([*by_unit.values()][:2])}. Write them all one way.{force}"
+        )
+    if not marked:
         return
     commas = [text for text in marked if "," in text]
     may_be_thousands = all(as_number(text, ",") is not None for text in marked)
@@ -144,6 +156,8 @@ def positive_level(levels: tuple[Level, ...]) -> int | None:
 
 def find_level(levels: tuple[Level, ...], value: object) -> int | None:
     """The position of a level that a user named, perhaps as text on a command line."""
+    if pd.api.types.is_list_like(value):
+        return None
     labels, text = [label(level) for level in levels], clean_text(label(value))
     if text in labels:
         return labels.index(text)
