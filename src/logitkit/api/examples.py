@@ -38,7 +38,7 @@ def example(name: str = "election") -> pd.DataFrame:
     - `tv_news`: times a week that the respondent watches television news.
     - `population`: of the place of residence, in thousands.
     """
-    if name not in _LEVELS:
+    if not isinstance(name, str) or name not in _LEVELS:
         hint = suggestion(str(name), _LEVELS, "examples")
         raise LogitkitError(f"There is no example {quote(name)}. {hint}")
     types = {key: pd.CategoricalDtype(order, ordered=True) for key, order in _LEVELS[name].items()}

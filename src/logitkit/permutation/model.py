@@ -97,7 +97,7 @@ def distribution(fit: ExactModel, term: str) -> pd.DataFrame:
     outcome's `probability`.
     """
     by_name = {tested.name: tested for tested in fit.tested}
-    if term not in by_name:
+    if not isinstance(term, str) or term not in by_name:
         hint = suggestion(str(term), by_name, "terms examined")
         raise LogitkitError(f"{quote(term)} was not examined. {hint}")
     _, _, estimated, null = by_name[term]
