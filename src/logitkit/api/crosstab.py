@@ -67,7 +67,9 @@ def crosstab(
     trusted = [c for c, name in zip(columns, written, strict=True) if _declared(source, name)]
     count = partial(_count, columns, freq is not None)
     if isinstance(source, StreamedSource):
-        tally, notes = reduce(_added, source.stream.apply(source.positions(columns), count))
+        tally, notes = source.stream.apply(
+            source.positions(columns), count, partial(reduce, _added)
+        )
         notes = tuple(dict.fromkeys(source.notes + notes))
     else:
         tally, notes = count(source)

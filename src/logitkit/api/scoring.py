@@ -19,7 +19,7 @@ from logitkit.base.words import kind_of, label, quote
 from logitkit.data.cells import distinct_notes
 from logitkit.data.source import Source
 from logitkit.data.stored import Mark, ReadOptions
-from logitkit.data.streams import Filtered, StreamedSource
+from logitkit.data.streams import FileStream, Filtered, StreamedSource
 from logitkit.estimate.conditional import ConditionalModel
 from logitkit.present.spreadsheet import check_table_output, write_csv, write_tables
 
@@ -109,7 +109,12 @@ def _score_all(fit: Any, source: Source, level: float) -> Iterator[_Chunk]:
         return _score(fit, chunk if narrow is None else narrow(chunk), start, level)
 
     whole = stream.stream if isinstance(stream, Filtered) else stream
-    return whole.apply(range(len(source.names)), work)
+    if isinstance(whole, FileStream):
+        # Rows that are written cannot be read again when codes such as 410 turn out to be text.
+        factors = [p for p in fit.spec.predictors.values() if p.levels is not None]
+        whole.reconsider(source.positions(name for p in factors for name in p.expression.columns))
+    chunks: Iterator[_Chunk] = whole.apply(range(len(source.names)), work, iter)
+    return chunks
 
 
 def _score(fit: Any, source: Source, start: int, level: float) -> _Chunk:

@@ -10,14 +10,27 @@ import numpy as np
 
 from logitkit.base.arrays import Array
 from logitkit.base.words import Level, join, label, quote, quotes
-from logitkit.data.columns import BOOLEANS, as_factor, tidy
-from logitkit.data.stored import Mark, ReadOptions, Stored
+from logitkit.data.columns import BOOLEANS, UnusableColumn, as_factor, tidy
+from logitkit.data.stored import Mark, Numbers, Reading, ReadOptions, Stored
 from logitkit.rows.frame import Column, Factor
 
 # These are missing among numbers; among words, each could be a level.
 MISSING_AMONG_NUMBERS = frozenset({"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n"})
+_TRUTHS = ("false", "true")
+_SHAPE = str.maketrans("23456789", "11111111")
 LONGEST_NUMBER = 64
 EXACT_DIGITS = 15
+
+
+class MisreadColumn(UnusableColumn):
+    """A piece of a stream shows that the pieces before it were read the wrong way."""
+
+    @classmethod
+    def holding(cls, name: str, start: str, stray: str) -> "MisreadColumn":
+        return cls(
+            f"Column {quote(name)} starts with {start} but later holds {quote(stray)}. Correct "
+            "such values, or name them in missing=. If they are right, save the data as Parquet."
+        )
 
 
 def _number(mark: str, other: str) -> re.Pattern[str]:
@@ -103,20 +116,33 @@ def decimal_mark(columns: Iterable[Sequence[str]]) -> Mark | None:
 
 
 def interpret(
-    name: str, column: Column, stored: Stored, options: ReadOptions
+    position: int, column: Column, stored: Stored, options: ReadOptions
 ) -> tuple[Column, list[str]]:
     """The column as its author meant it, and sentences on what that took."""
+    name = stored.names[position]
     codes, mark = options.missing_in(name), stored.decimal or "."
     notes: list[str] = []
     if isinstance(column, Factor):
         column = _without(column, codes if column.declared else (*codes, *stored.missing), mark)
-        if not stored.is_typed and isinstance(column, Factor) and not column.is_boolean:
-            column, notes = _from_text(name, column, stored.decimal, options.decimal is not None)
+    if settled := (stored.readings or {}).get(position):
+        _check_kind(name, column, settled)
+    if not stored.is_typed and isinstance(column, Factor) and not column.is_boolean:
+        reading = settled or reading_of([*map(str, column.levels)], stored.decimal, options)
+        column, notes = _from_text(name, column, reading, stored.decimal)
     if codes and not isinstance(column, Factor):
         column = _without(column, codes, mark)
     if labels := (stored.labels or {}).get(name):
         column, notes = _labelled(name, column, labels, codes)
     return column, notes
+
+
+def _check_kind(name: str, column: Column, settled: Reading) -> None:
+    if settled == "boolean":
+        levels = map(label, as_factor(column).levels)
+        if stray := next((level for level in levels if level.casefold() not in _TRUTHS), None):
+            raise MisreadColumn.holding(name, "true and false", stray)
+    elif settled != "text" and isinstance(column, Factor) and column.is_boolean:
+        raise MisreadColumn.holding(name, "plain numbers", label(column.levels[0]))
 
 
 def _without(column: Column, codes: Collection[str], mark: Mark) -> Column:
@@ -130,28 +156,62 @@ def _without(column: Column, codes: Collection[str], mark: Mark) -> Column:
     return np.where(gone, np.nan, column) if gone.any() else column
 
 
-def _from_text(
-    name: str, factor: Factor, mark: Mark | None, is_given: bool
-) -> tuple[Column, list[str]]:
-    levels = [str(level) for level in factor.levels]
-    if levels and all(level.casefold() in ("false", "true") for level in levels):
-        return factor.recode(np.array([v.casefold() == "true" for v in levels], int), BOOLEANS), []
-    gaps = [level for level in levels if level.casefold() in MISSING_AMONG_NUMBERS]
-    texts = [level for level in levels if level not in gaps]
+def shapes_of(cells: Iterable[str]) -> set[str]:
+    """How a number is written does not depend on which digits it has, zeros aside."""
+    return {cell.translate(_SHAPE) for cell in cells}
+
+
+def reading_of(levels: Collection[str], usual: Mark | None, options: ReadOptions) -> Reading:
+    """What a column with these distinct cells holds, in a file whose decimal mark is `usual`."""
+    if levels and all(level.casefold() in _TRUTHS for level in levels):
+        return "boolean"
+    if levels and is_word(next(iter(levels))):
+        return "text"
+    texts = [shape for shape in shapes_of(levels) if not is_gap(shape)]
     if any(text.isdigit() and len(text) > EXACT_DIGITS for text in texts):
-        return factor, []
+        return "text"
     if any(map(_ACCOUNTING.fullmatch, texts)) and not re.search("[.,$€£¥]", "".join(texts)):
-        return factor, []  # (1) and 2- may be levels
+        return "text"  # (1) and 2- may be levels
+    if usual and (found := _read_all(texts, usual)):
+        return Numbers(usual, found[1])
     readings = {m: found for m in _NUMBERS if (found := _read_all(texts, m)) is not None}
-    chosen = mark if is_given else _choose(readings, mark)
-    if chosen is None or chosen not in readings:
+    chosen = options.decimal or _choose(readings, usual)
+    return Numbers(chosen, readings[chosen][1]) if chosen and chosen in readings else "text"
+
+
+def is_gap(text: str) -> bool:
+    return text.casefold() in MISSING_AMONG_NUMBERS
+
+
+def is_word(text: str) -> bool:
+    """Whether this cell alone makes its column text."""
+    return not (is_gap(text) or text.casefold() in _TRUTHS or is_number(text))
+
+
+def _from_text(
+    name: str, factor: Factor, reading: Reading, usual: Mark | None
+) -> tuple[Column, list[str]]:
+    if reading == "text":
         return factor, []
-    values, unit = readings[chosen]
-    by_text = dict(zip(texts, values, strict=True))
+    levels = [str(level) for level in factor.levels]
+    if reading == "boolean":
+        return factor.recode(np.array([v.casefold() == "true" for v in levels], int), BOOLEANS), []
+    gaps = [level for level in levels if is_gap(level)]
+    texts = [level for level in levels if level not in gaps]
+    by_text = {text: _read_as(name, text, reading) for text in texts}
     notes = [f"In {quote(name)}, {quotes(gaps)} was taken as missing."] if gaps else []
-    if example := _example(texts, chosen, mark, unit):
+    if example := _example(texts, reading.mark or ".", usual, reading.unit):
         notes.append(f"In {quote(name)}, {quote(example)} was read as {label(by_text[example])}.")
     return _numbers_of(factor, [by_text.get(level, np.nan) for level in levels]), notes
+
+
+def _read_as(name: str, text: str, numbers: Numbers) -> float:
+    mark = numbers.mark or "."
+    if (match := _match(text, mark)) and (numbers.mark or "," not in text):
+        value = _value(match, mark)
+        if not value or match["before"] + match["after"] == numbers.unit:
+            return value
+    raise MisreadColumn.holding(name, "plain numbers", text)
 
 
 def distinct_notes(notes: Iterable[str]) -> tuple[str, ...]:
@@ -163,9 +223,7 @@ def distinct_notes(notes: Iterable[str]) -> tuple[str, ...]:
 
 
 def _choose(readings: Mapping[Mark, object], usual: Mark | None) -> Mark | None:
-    """Among the marks under which a column is all numbers. None leaves it as text."""
-    if usual in readings:
-        return usual
+    """Among the marks under which a column is all numbers, `usual` not being one. None is text."""
     if "," not in readings or readings.get(".") == readings[","]:
         return "."
     # 1,234 could be either; and in a file of decimal points, 1,3 may list two answers.

@@ -20,6 +20,8 @@ COMPRESSED = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 SMALLEST_PIECE, LARGEST_PIECE = 2**20, 2**22
 # A quote that is open for longer began no field: it may stand for inches.
 LONGEST_FIELD = 2**19
+# After a word, a quote closes a field or stands for inches: either way, what follows is outside.
+_CLOSING_BACKWARDS = re.compile(rb'"(?<!"")(?:"")*+[^",;|\t\n ]')
 EVIDENCE_LINES = 1000
 # What spreadsheets and statistical packages write. Among all encodings chardet errs more often.
 _ENCODINGS = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254
@@ -125,11 +127,19 @@ def _unusual_cells(block: bytes) -> bytes:
 def _last_row_end(text: bytes) -> int:
     """The last end of a line that is outside quotes."""
     end = last = text.rfind(b"\n") + 1
-    quotes = count(text[:end], b'"') if b'"' in text else 0
-    while quotes % 2:
-        start = text.rfind(b"\n", 0, text.rfind(b'"', 0, end)) + 1
-        quotes, end = quotes - text.count(b'"', start, end), start
-    return end if last - end < LONGEST_FIELD else last
+    if b'"' not in text:
+        return last
+    backwards = text[: -2 * LONGEST_FIELD : -1]
+    while last - end < LONGEST_FIELD:
+        closing = _CLOSING_BACKWARDS.search(backwards, len(text) - end)
+        outside = len(text) - closing.start() if closing else 0
+        quotes = count(text[outside:end], b'"')
+        while quotes % 2 and end >= outside:
+            start = text.rfind(b"\n", 0, text.rfind(b'"', 0, end)) + 1
+            quotes, end = quotes - text.count(b'"', start, end), start
+        if end >= outside and last - end < LONGEST_FIELD:
+            return end
+    return last
 
 
 def _plain(text: bytes) -> bytes:

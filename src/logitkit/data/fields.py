@@ -6,7 +6,7 @@ pandas pads a short row in silence, and checks no row's width when asked for som
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -39,15 +39,16 @@ def even_rows(piece: Piece, layout: Layout) -> EvenRows:
     return _already_even(piece.text, layout) or _rewritten(piece, layout)
 
 
-def short_rows(pieces: Sequence[Piece], parts: Sequence[EvenRows], layout: Layout) -> list[str]:
-    """A note on rows that end early, or their refusal if they may have slipped sideways."""
-    if not (short := [row for part in parts for row in part.short]):
-        return []
+def short_rows(every: Iterable[tuple[Piece, EvenRows]], layout: Layout) -> list[str]:
+    """A note on a file that has rows that end early, or a refusal if they may have slipped."""
+    short, ends_empty = list[tuple[int, int]](), False
+    for piece, rows in every:
+        short = [*short, *rows.short][:2]
+        ends_empty = ends_empty or (rows if rows.short else _rewritten(piece, layout)).ends_empty
+        if short and ends_empty:
+            break
     # Some programs leave out the empty fields at the end of a row, but then in every row.
-    if len(short) == 1 or any(
-        (part if part.short else _rewritten(piece, layout)).ends_empty
-        for piece, part in zip(pieces, parts, strict=True)
-    ):
+    if len(short) == 1 or ends_empty:
         raise _wrong_width(*short[0], layout)
     return ["Some rows ended early, so their last values were taken as missing."]
 

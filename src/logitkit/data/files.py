@@ -60,7 +60,7 @@ class DataFile:
         self.load([position])
         name = self.stored.names[position]
         column = from_values(name, self._raw[position])
-        column, self.remarks[position] = interpret(name, column, self.stored, self.options)
+        column, self.remarks[position] = interpret(position, column, self.stored, self.options)
         return column
 
     def is_ordered(self, position: int) -> bool:
@@ -112,8 +112,6 @@ def _for_pandas(column: Column, ordered: bool) -> Any:
 
 
 def open_file(path: PathLike, options: ReadOptions) -> DataFile:
-    if not isinstance(path, str | os.PathLike):
-        raise LogitkitError(f"path cannot be {kind_of(path)}. Give the name of a file.")
     with reading(path):
         stored = _read(Path(path).expanduser(), options)
     options.check_columns(stored.names)
@@ -123,6 +121,8 @@ def open_file(path: PathLike, options: ReadOptions) -> DataFile:
 @contextmanager
 def reading(path: PathLike) -> Iterator[None]:
     """Turns a reader's complaint, a clause without a full stop, into a refusal of this file."""
+    if not isinstance(path, str | os.PathLike):
+        raise LogitkitError(f"path cannot be {kind_of(path)}. Give the name of a file.")
     name = os.fspath(path)
     name = quote(name if len(name) < 70 else Path(name).name)
     try:

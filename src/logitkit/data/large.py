@@ -22,16 +22,17 @@ from logitkit.data.arrow import (
     stored_arrow,
 )
 from logitkit.data.columns import clean_text
-from logitkit.data.decoding import COMPRESSED, Piece, count, read_pieces
+from logitkit.data.decoding import COMPRESSED, count, read_pieces
+from logitkit.data.fields import EvenRows
 from logitkit.data.files import DataFile, file_kind, open_file, reading
 from logitkit.data.grid import column_names
 from logitkit.data.layout import find_layout
 from logitkit.data.source import Source, from_file
 from logitkit.data.stored import ReadOptions, Stored
 from logitkit.data.streams import FileStream, StreamedSource
-from logitkit.data.text import data_pieces, filled_columns, read_rows
+from logitkit.data.survey import Survey
+from logitkit.data.text import filled_columns, stored_rows, streamed_rows
 from logitkit.rows.budget import memory_budget
-from logitkit.rows.threads import in_threads
 
 CELLS_A_BATCH = 1_500_000
 # Text packs to about this share of its size.
@@ -143,21 +144,34 @@ def _text(path: PathLike, size: float, options: ReadOptions) -> StreamedSource:
     pieces = partial(read_pieces, Path(path).expanduser(), options)
     first = next(pieces())
     layout = find_layout(first.text, options)
-    parts = in_threads(lambda piece: read_rows([piece], layout), data_pieces(pieces, layout))
-    kept = filled_columns(parts, layout)
-    names = tuple(map(column_names(layout.header).__getitem__, kept))
-    options.check_columns(names)
-    above = count(first.text[: layout.start], b"\n")
 
-    def parse(piece: Piece) -> Source:
-        with reading(path):
-            stored = read_rows([piece], layout).only(kept)
-        return _chunk(path, options, stored, piece.lines_above - above)
+    def parts() -> Iterator[EvenRows]:
+        return (rows for rows, _ in streamed_rows(pieces, layout))
+
+    kept = filled_columns((stored_rows([rows], layout) for rows in parts()), layout)
+    survey = Survey(parts, column_names(layout.header), layout, options)
+    names = tuple(survey.names[j] for j in kept)
+    options.check_columns(names)
 
     def chunks(positions: Sequence[int]) -> Iterator[Callable[[], Source]]:
         with reading(path):
-            yield from (partial(parse, piece) for piece in data_pieces(pieces, layout))
+            found = survey.readings([kept[j] for j in positions])
+            readings, as_text = {j: found[kept[j]] for j in positions}, survey.as_text(found)
 
-    stream = FileStream(chunks, size * count(first.text, b"\n") / len(first.text))
+            def parse(rows: EvenRows, notes: tuple[str, ...], start: int) -> Source:
+                stored = stored_rows([rows], layout, notes, as_text).only(kept)
+                return _chunk(path, options, replace(stored, readings=readings), start)
+
+            start = 0
+            for rows, notes in streamed_rows(pieces, layout):
+                yield partial(parse, rows, notes, start)
+                start += rows.n
+
+    def reconsider(positions: Sequence[int]) -> None:
+        with reading(path):
+            survey.reconsider([kept[j] for j in positions])
+
+    rough_n = size * count(first.text, b"\n") / len(first.text)
+    stream = FileStream(chunks, rough_n, reconsider=reconsider)
     assumed, inputs = (*first.notes, *layout.notes), (Path(path).expanduser().resolve(),)
     return StreamedSource.over(stream, names, assumed=assumed, inputs=inputs)

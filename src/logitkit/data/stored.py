@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import pandas as pd
 
@@ -72,6 +72,18 @@ class ReadOptions:
                 raise LogitkitError(f"{option} does not apply to {kind}. Leave it out.")
 
 
+class Numbers(NamedTuple):
+    """How a column writes its numbers."""
+
+    mark: Mark | None
+    """None if nothing shows it. A point is then taken for it where a comma could not be."""
+    unit: str = ""
+
+
+Reading: TypeAlias = Numbers | Literal["text", "boolean"]
+"""What the cells of a column of text stand for."""
+
+
 @dataclass(frozen=True, eq=False)
 class Stored:
     """A file's table, with its values as the format holds them."""
@@ -88,6 +100,8 @@ class Stored:
     missing: tuple[str, ...] = MISSING
     labels: Mapping[str, Mapping[Any, str]] | None = None
     """For each column that has them, the labels of its codes."""
+    readings: Mapping[int, Reading] | None = None
+    """For a piece of a file, how the whole file's column at a position is read."""
 
     def only(self, kept: Sequence[int]) -> "Stored":
         """With just the columns at these positions."""

@@ -1,6 +1,7 @@
 """Data that come a chunk at a time: large files, and Dask tables."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import attrgetter, itemgetter
@@ -8,7 +9,7 @@ from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
 
-from logitkit.data.cells import distinct_notes
+from logitkit.data.cells import MisreadColumn, distinct_notes
 from logitkit.data.joining import join_frames
 from logitkit.data.source import Source, from_pandas
 from logitkit.rows.budget import memory_budget, too_large
@@ -21,6 +22,8 @@ from logitkit.rows.threads import in_threads
 
 Reader: TypeAlias = Callable[[Source], tuple[list[Frame], Result]]
 """Gives the frames of a chunk that are to be kept, and a small account of it."""
+Gather: TypeAlias = Callable[[Iterator[Any]], Any]
+"""Puts together the results of all chunks. It may be called again, to start afresh."""
 
 
 class Stream(Protocol):
@@ -31,8 +34,8 @@ class Stream(Protocol):
         """About how many rows there are; inf for rows that must stay where they are."""
 
     def apply(
-        self, positions: Sequence[int], work: Callable[[Source], Result]
-    ) -> Iterator[Result]: ...
+        self, positions: Sequence[int], work: Callable[[Source], Any], gather: Gather = list
+    ) -> Any: ...
 
     def keep(
         self, positions: Sequence[int], work: Reader[Result]
@@ -46,19 +49,33 @@ class FileStream:
     rough_n: float
     remote_chunks: Callable[[Sequence[int]], Iterator[Callable[[], Source]]] | None = None
     """The same rows, as chunks that hold no data and read their own wherever they are called."""
+    reconsider: Callable[[Sequence[int]], None] = lambda positions: None
+    """Settles how these columns of a text file are read, by looking at every row."""
 
-    def apply(self, positions: Sequence[int], work: Callable[[Source], Result]) -> Iterator[Result]:
-        return in_threads(lambda chunk: work(chunk()), self.chunks(positions))
+    def apply(
+        self, positions: Sequence[int], work: Callable[[Source], Any], gather: Gather = list
+    ) -> Any:
+        def one_pass() -> Any:
+            return gather(in_threads(lambda chunk: work(chunk()), self.chunks(positions)))
+
+        with suppress(MisreadColumn):
+            return one_pass()
+        self.reconsider(positions)
+        return one_pass()
 
     def keep(self, positions: Sequence[int], work: Reader[Result]) -> tuple[Shelf, list[Result]]:
-        accounts = []
+        return self.apply(positions, work, _shelved)
 
-        def frames() -> Iterator[Frame]:
-            for kept, account in self.apply(positions, work):
-                accounts.append(account)
-                yield from kept
 
-        return DiskShelf.of(frames()), accounts
+def _shelved(read: Iterator[tuple[list[Frame], Result]]) -> tuple[Shelf, list[Result]]:
+    accounts = []
+
+    def frames() -> Iterator[Frame]:
+        for kept, account in read:
+            accounts.append(account)
+            yield from kept
+
+    return DiskShelf.of(frames()), accounts
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +105,10 @@ class DaskStream:
 
         return cls(partitions)
 
-    def apply(self, positions: Sequence[int], work: Callable[[Source], Result]) -> Iterator[Result]:
-        return iter(compute(self._tasks(positions, work)))
+    def apply(
+        self, positions: Sequence[int], work: Callable[[Source], Any], gather: Gather = list
+    ) -> Any:
+        return gather(iter(compute(self._tasks(positions, work))))
 
     def keep(self, positions: Sequence[int], work: Reader[Result]) -> tuple[Shelf, list[Result]]:
         read = persist(self._tasks(positions, work))
@@ -112,8 +131,10 @@ class Filtered:
     narrow: Callable[[Source], Source]
     rough_n: float
 
-    def apply(self, positions: Sequence[int], work: Callable[[Source], Result]) -> Iterator[Result]:
-        return self.stream.apply(self._with(positions), partial(_after, self.narrow, work))
+    def apply(
+        self, positions: Sequence[int], work: Callable[[Source], Any], gather: Gather = list
+    ) -> Any:
+        return self.stream.apply(self._with(positions), partial(_after, self.narrow, work), gather)
 
     def keep(self, positions: Sequence[int], work: Reader[Result]) -> tuple[Shelf, list[Result]]:
         return self.stream.keep(self._with(positions), partial(_after, self.narrow, work))

@@ -1,7 +1,7 @@
 """Delimited text: CSV, TSV and their kin. The same pieces serve a file in memory and a stream."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import copy
 from functools import partial
 from itertools import chain, islice, tee
@@ -26,7 +26,11 @@ def read_text(path: Path, options: ReadOptions) -> Stored:
     # Each copy of a tee starts at the first piece, and threads check one while the next is read.
     pieces = tee(read_pieces(path, options), 1)[0]
     layout = find_layout(next(copy(pieces)).text, options)
-    stored = read_rows(data_pieces(partial(copy, pieces), layout), layout)
+    every = _each(partial(_checked, layout=layout), data_pieces(partial(copy, pieces), layout))
+    parts, notes = [rows for _, rows in every], every[-1][0].notes
+    if any(rows.short for rows in parts):
+        notes = (*notes, *short_rows(every, layout))
+    stored = stored_rows(parts, layout, notes)
     return stored.only(filled_columns([stored], layout))
 
 
@@ -59,11 +63,33 @@ def _without_foot(last: Piece, earlier: Iterable[Piece], layout: Layout) -> Piec
     return last._replace(text=last.text[: starts[n]], notes=(*last.notes, *notes))
 
 
-def read_rows(pieces: Iterable[Piece], layout: Layout) -> Stored:
-    """Every row is checked now; a column is parsed when it is asked for."""
-    seen, parts = zip(*_each(lambda piece: (piece, even_rows(piece, layout)), pieces), strict=True)
-    notes = (*seen[-1].notes, *short_rows(seen, parts, layout))
-    fetch = partial(_columns, [part for part in parts if part.n] or parts[:1], layout)
+def streamed_rows(
+    pieces: Callable[[], Iterator[Piece]], layout: Layout
+) -> Iterator[tuple[EvenRows, tuple[str, ...]]]:
+    """Each piece's rows and notes. Rows that end early take a second pass."""
+
+    def every() -> Iterator[tuple[Piece, EvenRows]]:
+        return in_threads(partial(_checked, layout=layout), data_pieces(pieces, layout))
+
+    short: list[str] = []
+    for piece, rows in every():
+        if rows.short and not short:
+            short = short_rows(every(), layout)
+        yield rows, (*piece.notes, *short)
+
+
+def _checked(piece: Piece, layout: Layout) -> tuple[Piece, EvenRows]:
+    return piece, even_rows(piece, layout)
+
+
+def stored_rows(
+    parts: Sequence[EvenRows],
+    layout: Layout,
+    notes: tuple[str, ...] = (),
+    as_text: Collection[int] = (),
+) -> Stored:
+    """A column is parsed when it is asked for; those of `as_text` keep their cells as written."""
+    fetch = partial(_columns, [part for part in parts if part.n] or parts[:1], layout, as_text)
     n = sum(part.n for part in parts)
     return Stored(column_names(layout.header), n, fetch, notes, False, layout.decimal)
 
@@ -86,14 +112,14 @@ def _each(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]
 
 
 def _columns(
-    parts: Sequence[EvenRows], layout: Layout, positions: Sequence[int]
+    parts: Sequence[EvenRows], layout: Layout, as_text: Collection[int], positions: Sequence[int]
 ) -> list[pd.Series]:
-    def parse(wanted: Sequence[int], dtype: type | None) -> dict[int, Any]:
+    def parse(wanted: Sequence[int], dtype: Any) -> dict[int, Any]:
         tables = _each(partial(_parse, layout=layout, positions=wanted, dtype=dtype), parts)
         columns = _each(_joined, [*zip(*tables, strict=True)]) if parts[1:] else tables[0]
         return dict(zip(wanted, columns, strict=True))
 
-    columns = parse(positions, None)
+    columns = parse(positions, dict.fromkeys(as_text, str) or None)
     texts = [j for j, column in columns.items() if column is None or _may_be_rounded(column)]
     whole = [j for j in positions if layout.keep_codes and j not in texts and _is_whole(columns[j])]
     if whole and not any(_each(partial(_may_hold_codes, layout=layout), parts)):
@@ -105,7 +131,7 @@ def _columns(
 
 
 def _parse(
-    rows: EvenRows, layout: Layout, positions: Sequence[int], dtype: type | None = None
+    rows: EvenRows, layout: Layout, positions: Sequence[int], dtype: Any = None
 ) -> list[pd.Series]:
     if not rows.n:
         return [pd.Series(dtype=object) for _ in positions]
