@@ -88,6 +88,6 @@ def test_a_forest_sets_levels_in_without_spaces_that_a_browser_drops(data):
 
 def test_a_firth_report_does_not_clear_separated_data_of_separation(data, sections):
     separated = data.assign(sign=data["case"] * (data["set"] < 8))
-    fit = lk.logistic("case ~ bmi + sign", separated, method="firth")
+    fit = lk.logistic("case ~ sign", separated, method="firth")
     (all_clear,) = sections(fit)["Needs attention"]
     assert all_clear.text.startswith("Nothing stands out in the checks of missing values,")
