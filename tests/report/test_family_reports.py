@@ -91,3 +91,10 @@ def test_a_firth_report_does_not_clear_separated_data_of_separation(data, sectio
     fit = lk.logistic("case ~ sign", separated, method="firth")
     (all_clear,) = sections(fit)["Needs attention"]
     assert all_clear.text.startswith("Nothing stands out in the checks of missing values,")
+
+
+def test_bad_options_are_refused_before_they_are_formatted(data):
+    with pytest.raises(lk.LogitkitError, match="level cannot be"):
+        lk.least_squares("case ~ bmi", data).summary(level="95%")
+    with pytest.raises(lk.LogitkitError, match="Give a dict"):
+        lk.exact("case ~ smoke", data[:24]).summary(units=pd.Series({"bmi": 5, "age": 1}))

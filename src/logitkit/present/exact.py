@@ -40,7 +40,7 @@ def odds_ratios(
 ) -> pd.DataFrame:
     """exp of `coefficients()`. `units={"age": 10}` gives the factor for 10 more years."""
     slopes = coefficients(fit, level=level)
-    sizes = unit_multipliers(fit.model, units or {})[list(fit.nulls)]
+    sizes = unit_multipliers(fit.model, {} if units is None else units)[list(fit.nulls)]
     lower, upper = np.sort(slopes[["lower", "upper"]].to_numpy().T * sizes, axis=0)
     scaled = {"estimate": slopes["estimate"].to_numpy() * sizes, "lower": lower, "upper": upper}
     ratios = pd.DataFrame(exponentiated(scaled | {"p": slopes["p"].to_numpy()}), slopes.index)

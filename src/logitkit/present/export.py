@@ -30,7 +30,7 @@ def shared_fields(
         "missing": fit.counts.gaps,
         **{measure.__name__: measure(fit) for measure in measures},
         "dispersion": fit.dispersion,
-        "units": units or {},
+        "units": {} if units is None else units,
         "level": level,
         "ci": ci or fit.default_interval,
         "coefficients": coefficients(fit, ci, level=level),

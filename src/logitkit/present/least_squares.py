@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from logitkit.base.options import check_level
 from logitkit.base.words import Level, label, plural, quotes
 from logitkit.estimate.least_squares import LinearModel
 from logitkit.present.document import Document, Facts, Format, Note, known, section, table
@@ -13,6 +14,7 @@ from logitkit.stats import least_squares as linear
 
 def summary(fit: LinearModel, *, level: float = 0.95) -> Document:
     """What is modelled, anything amiss, the estimates and the R² trio."""
+    check_level(level)
     n, events, dropped = linear.n(fit), linear.n_events(fit), linear.n_dropped(fit)
     name, trials = fit.spec.response.name, fit.spec.roles.trials
     what = f"that {name} is {label(event(fit))}" if trials is None else f"of {name} out of {trials}"
