@@ -23,7 +23,7 @@ from logitkit.tables.table import Contingency
 Result = TypeVar("Result")
 
 # Since each arc is charged for, this also bounds the memory that the network takes.
-MOST_WORK = 300_000_000
+MOST_WORK = 550_000_000
 
 
 def fisher(table: Contingency, *, level: float = 0.95, seed: int = 0) -> pd.Series:
