@@ -9,7 +9,6 @@ from logitkit.base.options import Coding
 from logitkit.base.words import quote
 from logitkit.data.source import Data
 from logitkit.estimate.conditional import fit_sets
-from logitkit.present.conditional import separation_caution
 from logitkit.results.conditional import ConditionalFit
 
 
@@ -54,7 +53,7 @@ def conditional(
         coding=coding,
         cluster=strata,  # one role groups the rows, into clusters or into sets
     )
-    return warn_of_separation(fit_sets(ConditionalFit, spec, sample), separation_caution)
+    return warn_of_separation(fit_sets(ConditionalFit, spec, sample))
 
 
 def check_strata(strata: object) -> None:

@@ -43,7 +43,8 @@ def topic_sections(
 ) -> Iterator["Section"]:
     from logitkit.estimate.conditional import ConditionalModel
     from logitkit.estimate.multilevel import MultilevelModel, OrdinalModel
-    from logitkit.present import conditional, diagnostics, inference, paper
+    from logitkit.present import diagnostics, inference, paper
+    from logitkit.present.conditional import summary as conditional
     from logitkit.present.document import left_out, section
     from logitkit.present.multilevel import checks
 
