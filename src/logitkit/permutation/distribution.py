@@ -14,6 +14,8 @@ from logitkit.permutation.network import Patterns, Step, network
 
 MOST_TRIALS = 2**31 - 2
 ENTRIES_A_BATCH = 30_000
+# Entries pile up along a path, so later edges seldom carry less than this share of the present.
+LATER_EDGES = 0.6
 
 
 class Grouped(NamedTuple):
@@ -106,8 +108,7 @@ def _count(
         step = step.take(np.argsort(step.target, kind="stable"))
         counts, starts = at_node[step.source], (np.cumsum(at_node) - at_node)[step.source]
         log_choose = _log_choose(m, step.events)
-        # A node has no fewer entries than any that leads to it, so later edges seldom carry less.
-        budget.expect(float(counts.mean()) * edges_to_go, slack)
+        budget.expect(LATER_EDGES * float(counts.mean()) * edges_to_go, slack)
         budget.spend(float(counts.sum()), slack)
         edges_to_go -= len(counts)
         parts, held = [], len(here.log_ways)
