@@ -7,6 +7,7 @@ import pytest
 import logitkit as lk
 from logitkit.api.where import rows_where
 from logitkit.data import decoding
+from logitkit.data.stored import ReadOptions
 
 N = 1500
 RNG = np.random.default_rng(0)
@@ -47,7 +48,7 @@ def clean(early, late):
 
 @pytest.mark.parametrize(
     ("early", "late"),
-    [("a{}", "NULL"), ("n/a", "a{}"), ("a{}", "7"), ("7", "a{}"), ("TRUE", "maybe")],
+    [("a{}", "NULL"), ("n/a", "a{}"), ("a{}", "7"), ("7", "a{}"), ("TRUE", "maybe"), ("7", "({})")],
 )
 def test_words_anywhere_make_levels_everywhere(outcome, early, late):
     assert outcome(lines(early, late)) == clean(early.format, late.format)
@@ -82,6 +83,21 @@ def test_tables_conditions_and_predictions_follow(outcome, tmp_path):
 
     n, counts, _ = outcome(lines("0{}", "V{}"), job)
     assert (n, list(counts[0])) == ((X[:500] == 1).sum(), ["01", "02", "03", "V1", "V2", "V3"])
+
+
+def test_a_piece_that_holds_only_missing_codes(outcome):
+    def job(path):
+        return lk.logistic("y ~ x", rows_where(path, None, ReadOptions(missing="refused"))).n
+
+    assert outcome(lines("{}", "refused"), job) == 500
+
+
+def test_long_identifiers_stay_apart_beside_a_late_gap(outcome):
+    rows = [f"{y},{x},{10**17 + i // 3}" for i, (y, x) in enumerate(zip(Y, X, strict=True))]
+    rows = ["y,x,id", *rows, "1,2,"]
+    found = outcome(rows, lambda p: lk.logistic("y ~ x", p, cluster="id").se.round(9).tolist())
+    table = {"y": Y, "x": X, "id": np.arange(N) // 3}
+    assert found == lk.logistic("y ~ x", table, cluster="id").se.round(9).tolist()
 
 
 def test_short_rows_are_judged_over_the_whole_file(outcome):

@@ -141,7 +141,7 @@ def _check_kind(name: str, column: Column, settled: Reading) -> None:
         levels = map(label, as_factor(column).levels)
         if stray := next((level for level in levels if level.casefold() not in _TRUTHS), None):
             raise MisreadColumn.holding(name, "true and false", stray)
-    elif settled != "text" and isinstance(column, Factor) and column.is_boolean:
+    elif settled != "text" and isinstance(column, Factor) and column.levels == BOOLEANS:
         raise MisreadColumn.holding(name, "plain numbers", label(column.levels[0]))
 
 
@@ -168,15 +168,22 @@ def reading_of(levels: Collection[str], usual: Mark | None, options: ReadOptions
     if levels and is_word(next(iter(levels))):
         return "text"
     texts = [shape for shape in shapes_of(levels) if not is_gap(shape)]
-    if any(text.isdigit() and len(text) > EXACT_DIGITS for text in texts):
+    if any(map(_is_identifier, texts)):
         return "text"
-    if any(map(_ACCOUNTING.fullmatch, texts)) and not re.search("[.,$€£¥]", "".join(texts)):
+    is_accounts = any(map(_ACCOUNTING.fullmatch, texts))
+    if is_accounts and not re.search("[.,$€£¥]", "".join(texts)):
         return "text"  # (1) and 2- may be levels
     if usual and (found := _read_all(texts, usual)):
-        return Numbers(usual, found[1])
+        return Numbers(usual, found[1], is_accounts)
     readings = {m: found for m in _NUMBERS if (found := _read_all(texts, m)) is not None}
     chosen = options.decimal or _choose(readings, usual)
-    return Numbers(chosen, readings[chosen][1]) if chosen and chosen in readings else "text"
+    if chosen is None or chosen not in readings:
+        return "text"
+    return Numbers(chosen, readings[chosen][1], is_accounts)
+
+
+def _is_identifier(text: str) -> bool:
+    return len(text) > EXACT_DIGITS and text.isdigit()
 
 
 def is_gap(text: str) -> bool:
@@ -207,7 +214,8 @@ def _from_text(
 
 def _read_as(name: str, text: str, numbers: Numbers) -> float:
     mark = numbers.mark or "."
-    if (match := _match(text, mark)) and (numbers.mark or "," not in text):
+    is_code = _is_identifier(text) or (not numbers.is_accounts and _ACCOUNTING.fullmatch(text))
+    if not is_code and (numbers.mark or "," not in text) and (match := _match(text, mark)):
         value = _value(match, mark)
         if not value or match["before"] + match["after"] == numbers.unit:
             return value

@@ -78,6 +78,8 @@ class Numbers(NamedTuple):
     mark: Mark | None
     """None if nothing shows it. A point is then taken for it where a comma could not be."""
     unit: str = ""
+    is_accounts: bool = False
+    """Whether (1) and 1- stand for -1."""
 
 
 Reading: TypeAlias = Numbers | Literal["text", "boolean"]
