@@ -177,3 +177,14 @@ def test_too_many_terms_are_refused_before_they_are_parsed(monkeypatch):
     monkeypatch.setattr("formulaic.parser.DefaultFormulaParser", None)
     with pytest.raises(lk.LogitkitError, match="expands too far"):
         lk.logistic("y ~ " + "+".join(f"v{j}" for j in range(14_000)), {"y": [0, 1]})
+
+
+def test_a_stray_in_a_row_that_is_left_out_does_not_make_numbers_a_factor():
+    data = {"y": [0, 1, 1, 0, None], "x": ["5", "6", "5", "6", "<5"]}
+    with pytest.raises(lk.LogitkitError, match='mostly numbers but also holds "<5"'):
+        lk.logistic("y ~ x", data)
+
+
+def test_a_bare_comparison_points_to_its_spelling():
+    with pytest.raises(lk.LogitkitError, match=r"inside I\(\)"):
+        lk.logistic("y ~ (x > 0)", cohort())

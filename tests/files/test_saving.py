@@ -224,3 +224,9 @@ def test_any_edit_is_refused_or_leaves_a_model_that_works(tmp_path, name, trials
         except lk.LogitkitError:
             refused += 1
     assert trials / 2 < refused < trials
+
+
+@pytest.mark.parametrize(("path", "cause"), [(None, "path cannot be"), ("x" * 300, "Cannot write")])
+def test_a_path_that_cannot_be_written_is_refused(path, cause):
+    with pytest.raises(lk.LogitkitError, match=cause):
+        lk.logistic_arrays([0, 0, 1, 1], [0, 1, 0, 1]).save(path)

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from logitkit.base.errors import LogitkitError
-from logitkit.base.files import PathLike
+from logitkit.base.files import PathLike, check_path
 from logitkit.base.progress import progress
-from logitkit.base.words import kind_of, quote
+from logitkit.base.words import quote
 from logitkit.data.cells import interpret
 from logitkit.data.columns import UnusableColumn, each_column, from_values, is_ordered
 from logitkit.data.stored import CODE, ReadOptions, Stored
@@ -121,8 +121,7 @@ def open_file(path: PathLike, options: ReadOptions) -> DataFile:
 @contextmanager
 def reading(path: PathLike) -> Iterator[None]:
     """Turns a reader's complaint, a clause without a full stop, into a refusal of this file."""
-    if not isinstance(path, str | os.PathLike):
-        raise LogitkitError(f"path cannot be {kind_of(path)}. Give the name of a file.")
+    check_path(path)
     name = os.fspath(path)
     name = quote(name if len(name) < 70 else Path(name).name)
     try:

@@ -76,7 +76,7 @@ def learn_predictors(
     for name, expression in formula.predictors.items():
         column = values[name]
         if isinstance(column, Factor) and not column.is_boolean:
-            column = checked_levels(name, column.without_unused(), n)
+            column = checked_levels(name, column, n)
             if len(column.levels) < 2:
                 raise LogitkitError(
                     f"{quote(name)} is {quote(column.levels[0])} in every row used, so it has no "

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 from typing import Any, Generic, TypeAlias
 
 from logitkit.rows.protocol import Chunk, Result, Rows, add
-from logitkit.rows.threads import in_threads
+from logitkit.rows.threads import in_threads, while_wanted
 
 # About 3 MB of numbers, so that a block is still in cache for its second use.
 CELLS_A_BLOCK = 400_000
@@ -70,7 +70,8 @@ class MemoryRows(Generic[Chunk]):
         self, merge: Callable[[Any], Any], kernel: Callable[..., Any], args: tuple[Any, ...]
     ) -> Iterator[Any]:
         def work(run: slice) -> Any:
-            return merge(kernel(through(self.steps, chunk), *args) for chunk in self.chunks[run])
+            chunks = while_wanted(self.chunks[run])
+            return merge(kernel(through(self.steps, chunk), *args) for chunk in chunks)
 
         count = len(self.chunks)
         runs = _even_slices(count, max(min(count, RUNS), count // LONGEST_RUN))

@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -26,21 +26,36 @@ def n_threads() -> int:
 def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
     """`map`, in parallel. Few tasks run ahead, so memory stays small and Ctrl-C is prompt."""
     if getattr(_here, "is_worker", False):
-        yield from map(work, tasks)
+        yield from map(work, while_wanted(tasks))
         return
+    abandoned = threading.Event()
+
+    def run(task: Task) -> Result:
+        _here.abandoned = abandoned
+        return work(task)
+
     pool, ahead = _pool(os.getpid()), 2 * n_threads()
     running: deque[Future[Result]] = deque()
     with single_threaded_blas():
         try:
             for task in tasks:
-                running.append(pool.submit(work, task))
+                running.append(pool.submit(run, task))
                 if len(running) > ahead:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
         finally:
+            abandoned.set()
             for future in running:
                 future.cancel()
+
+
+def while_wanted(steps: Iterable[Task]) -> Iterator[Task]:
+    """The steps of a thread's task, which ends early once nobody waits for it, as after Ctrl-C."""
+    for step in steps:
+        if getattr(_here, "is_worker", False) and _here.abandoned.is_set():
+            raise CancelledError
+        yield step
 
 
 @cache
