@@ -45,8 +45,11 @@ def on_ridges(objective: LogLikelihood, peak: Estimate, functions: Matrix, depth
             slope = np.where(side, side * to_limit, -np.vecdot(c, theta + climb) / variance)
             step = climb + slope[:, None] * pull
             theta, length = theta + step, np.vecdot(step, times(information, step))
-            value = np.vecdot(c, theta)
-            result = np.where(side, value, drop - np.vecdot(step, score) + length / 2)
+            value, gain = np.vecdot(c, theta), np.vecdot(step, score)
+            result = np.where(side, value, drop - gain + length / 2)
+            # Far down a straight slope there is no curvature, and any step would seem short.
+            miss = np.maximum(abs(gain), abs(depth - drop)) ** 2
+            length = np.maximum(length, np.where(side, miss, abs(slope * value)) / (1 + abs(drop)))
             ceiling = np.where(side, 50 * (1 + depth), last_drop + SLACK * (1 - peak.loglik))
             is_usable &= drop < ceiling
             is_done = (length < SHORT_STEP) | (length**2 < last_length * NEXT_STEP)
