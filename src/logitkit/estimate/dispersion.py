@@ -34,7 +34,7 @@ def williams(family: Binary, rows: Rows[Block], estimate: Estimate) -> tuple[Est
     φ is 0 where the rows vary less than the binomial does. The estimate's `loglik` is the
     unweighted one, and its `peak` is the weighted fit.
     """
-    phi = 0.0
+    phi, low, high, last = 0.0, 0.0, np.inf, np.inf
     for _ in range(MOST_ROUNDS):
         weighted = estimate.limiting(rows.map(downweighted, phi), family)
         pearson, df = _pearson(family, weighted, estimate)
@@ -42,8 +42,13 @@ def williams(family: Binary, rows: Rows[Block], estimate: Estimate) -> tuple[Est
         slope = weighted.sum(_excess_slope, family, estimate.theta, inverse)
         if slope <= 0:
             raise LogitkitError("Williams's method needs rows of more than one trial.")
-        previous, phi = phi, max(phi + (pearson - df) / slope, 0.0)
-        if abs(phi - previous) < TOLERANCE:
+        low, high = (phi, high) if pearson > df else (low, phi)
+        step = (pearson - df) / slope
+        # Among few rows of unequal size, Williams's own steps can swing for ever.
+        if high < np.inf and not (low <= phi + step <= high and abs(step) < last / 2):
+            step = (low + high) / 2 - phi
+        phi, last = phi + step, abs(step)
+        if last < TOLERANCE:
             plain = LogLikelihood(family, estimate.limiting(rows, family)).totals(estimate.theta)
             return replace(estimate, loglik=float(plain.loglik), peak=estimate), phi
         objective = LogLikelihood(family, rows.map(downweighted, phi))
