@@ -41,6 +41,8 @@ class Penalised(LogLikelihood):
         if not np.isfinite(loglik).any():
             return plain._replace(loglik=loglik)
         score, bound, excess = self.summed(_penalty_terms, theta, self.likelihood, inverse)
+        if not np.isfinite(score).any():
+            return plain._replace(loglik=loglik - np.inf)
         information = plain.information + bound
         if np.ndim(excess) and solve(information - excess, score) is not None:
             information -= excess
@@ -50,6 +52,7 @@ class Penalised(LogLikelihood):
         return self.totals(theta).score
 
 
+@np.errstate(over="ignore", invalid="ignore")  # where a trial step leaves next to no information
 def _penalty_terms(
     block: Block, theta: Array, family: Binary, inverse: Array
 ) -> tuple[Array, Array | float, Array | float]:

@@ -10,7 +10,7 @@ from logitkit.likelihoods.protocol import Likelihood
 from logitkit.rows.block import Block
 from logitkit.rows.protocol import Rows
 from logitkit.solve.linalg import inflation, null_space
-from logitkit.solve.newton import LogLikelihood, Solution, maximise
+from logitkit.solve.newton import FLAT, LogLikelihood, Solution, maximise
 from logitkit.solve.separation import Limit, find_limit
 from logitkit.solve.warm import Start, warm_start
 
@@ -84,7 +84,11 @@ def supremum(
     if limit and not solution.converged:
         # A long chase of a separating direction can leave the other rows far out.
         solution, within = _resume(objective, first.theta, free, limit)
-    if constraints is None and inflation(solution.totals.information, within) > MOST_INFLATION:
+    if constraints is not None:
+        # Only its height is used, so the top may be too flat to locate.
+        is_flat = abs(solution.step @ solution.totals.score) < FLAT and solution.inverse.any()
+        solution = replace(solution, converged=solution.converged or bool(is_flat))
+    elif inflation(solution.totals.information, within) > MOST_INFLATION:
         solution = replace(solution, converged=False)
     return finished(solution, within, limit)
 

@@ -92,15 +92,17 @@ def maximise(
     most_steps: int = MOST_STEPS,
     patience: int | None = None,
     height_only: bool = False,
+    lowest: float = -np.inf,
 ) -> Solution:
     """Climb from `theta`, along the columns of `free` if given.
 
     With a `patience`, it stops at the steady pace that betrays separation, and after so many
     steps it goes on only while it closes in quickly.
     With `height_only`, a top too flat to locate counts as reached: its height is all that is used.
+    A start that is not above `lowest` is given up at once.
     """
     totals, previous, steady = objective.totals(theta), np.inf, 0
-    if not np.isfinite(totals.loglik):
+    if not lowest < totals.loglik < np.inf:
         return Solution(theta, np.zeros_like(theta), totals, totals.information, converged=False)
     for steps in count():
         exact = solve(totals.information, totals.score, free)

@@ -32,10 +32,19 @@ class Profile:
 
     def drop(self, value: float) -> float:
         """How much lower than the peak the best fit with c'theta = value is."""
+        return max(self.peak.loglik - self._visited[self._reach(value)].loglik, 0.0)
+
+    def _reach(self, value: float, depth: float = np.inf, side: int = 0) -> float:
+        """Visit the value, or one on the way, on that side, where the drop is past `depth`."""
         if value not in self._visited:
             nearest = min(self._visited, key=lambda seen: abs(seen - value), default=value)
-            self._visited[value] = self.restriction.at(value, self._visited.get(nearest))
-        return max(self.peak.loglik - self._visited[value].loglik, 0.0)
+            for stage in self.restriction.stages(value, self._visited.get(nearest)):
+                is_on_side = side * self.c @ (stage.theta - self.peak.theta) > 0
+                if is_on_side and self.peak.loglik - stage.loglik > depth:
+                    value = float(self.c @ stage.theta)
+                    break
+            self._visited[value] = stage
+        return value
 
     def limit(self, side: int, depth: float) -> float:
         """The value, below or above the estimate, at which the drop is `depth`; or ±inf.
@@ -55,8 +64,8 @@ class Profile:
         is_inside = np.isfinite(estimate) or excess(near) < 0
         step = unit * (side if is_inside else -side)
         for _ in range(MOST_DOUBLINGS):
-            far = near + step
+            far = self._reach(near + step, depth, side if np.isfinite(estimate) else 0)
             if (excess(far) < 0) != is_inside:
-                return float(brentq(excess, near, far, xtol=1e-10 * unit, rtol=1e-11))
+                return float(brentq(excess, near, far, xtol=1e-15 * unit, rtol=1e-11, maxiter=500))
             near, step = far, 2 * step
         raise ConvergenceError('A profile limit could not be found. Use ci="wald".')

@@ -1,5 +1,6 @@
 """Maximising an objective while some linear functions of theta are held at chosen values."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +14,10 @@ from logitkit.solve.maximum import Estimate, finished, supremum
 from logitkit.solve.newton import LogLikelihood, maximise
 from logitkit.solve.separation import Limit
 
-MOST_STAGES = 100
+MOST_STAGES, MOST_FAILURES = 200, 12
+# Down an exponential wall, as cloglog has, each step divides the loss by only e. A start whose loss
+# is so many times that of the last stage is too far up.
+HOPELESS = 1e20
 # No information is wanted of these fits, and the last step mends their height to far less.
 TOLERANCE = 1e-10
 
@@ -66,8 +70,12 @@ class Restriction:
 
     def at(self, values: Vector | float, near: Estimate | None = None) -> Estimate:
         """The supremum where constraints·theta = values, setting out from an earlier one."""
+        return [*self.stages(values, near)][-1]
+
+    def stages(self, values: Vector | float, near: Estimate | None) -> Iterator[Estimate]:
+        """The suprema on the way there, and last that one."""
         objective, free, limit, theta, metric = self.setting
-        theta = theta if near is None else near.theta
+        theta, loss = (theta, -self.peak.loglik) if near is None else (near.theta, -near.loglik)
         pull = metric @ self.constraints.T
         scale = np.sqrt(np.einsum("ij,ji->i", self.constraints, pull))
         closeness = self.constraints @ pull / np.outer(scale, scale)
@@ -77,16 +85,22 @@ class Restriction:
             return pull / scale @ np.linalg.lstsq(closeness, gap)[0]
 
         # A long move can leave the likelihood's domain, as when thresholds cross: go by stages.
-        share = 1.0
+        share, failures = 1.0, 0
         for _ in range(MOST_STAGES):
             start = theta + share * move(theta)
             if share == 1:
                 start = start + move(start)  # mends the rounding of the first move
-            reached = maximise(objective, start, free, tolerance=TOLERANCE, height_only=True)
-            if not reached.converged:
+            lowest = -HOPELESS * (1 + abs(loss))
+            reached = maximise(
+                objective, start, free, tolerance=TOLERANCE, height_only=True, lowest=lowest
+            )
+            if reached.converged:
+                yield finished(reached, free, limit)
+                if share == 1:
+                    return
+                theta, loss, share = reached.theta, -reached.totals.loglik, min(2 * share, 1)
+            elif (failures := failures + (reached.totals.loglik > lowest)) < MOST_FAILURES:
                 share /= 2
-            elif share == 1:
-                return finished(reached, free, limit)
             else:
-                theta, share = reached.theta, min(2 * share, 1)
+                break
         raise ConvergenceError("A constrained refit did not converge. Use Wald tests and limits.")

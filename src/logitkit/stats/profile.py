@@ -1,6 +1,8 @@
 """Profile-likelihood limits, and the likelihood-ratio tests that agree with them."""
 
+import warnings
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from hashlib import sha256
 from itertools import chain
@@ -10,7 +12,7 @@ import pandas as pd
 
 from logitkit.base.arrays import Matrix, Vector
 from logitkit.base.distributions import critical_z
-from logitkit.base.errors import LogitkitError
+from logitkit.base.errors import ConvergenceError, LogitkitError, SeparationWarning
 from logitkit.base.progress import tracked
 from logitkit.base.words import quote, suggestion
 from logitkit.estimate.model import Model
@@ -38,7 +40,16 @@ def profile_table(fit: Model, working: Matrix, level: float) -> Matrix:
         rows = tracked(_solved(fit, np.array([*new.values()]), depth), "Profiling", len(new))
         fit.remembered.update(zip(new, rows, strict=True))
     table = np.array([fit.remembered[key] for key in keys], dtype=float).reshape(-1, 3)
-    table[:, :2] = np.sort(table[:, :2] * np.reshape(sizes, (-1, 1)), axis=1)
+    table[:, :2] *= np.reshape(sizes, (-1, 1))
+    table[np.less(sizes, 0), :2] = table[np.less(sizes, 0), 1::-1]
+    if np.isnan(table).any():
+        warnings.warn(
+            "The profile of an estimate that is not finite could not be followed, so its limit or "
+            "test is nan. Centre any column that lies far from 0, such as a date, or use fewer "
+            "terms.",
+            SeparationWarning,
+            stacklevel=2,
+        )
     return table
 
 
@@ -50,10 +61,12 @@ def _solved(fit: Model, functions: Matrix, depth: float) -> Iterator[list[float]
         found, is_finite = np.full((len(group), 3), np.nan), np.isfinite(peak.values(group))
         if is_finite.any():
             found[is_finite] = on_ridges(limiting, peak, group[is_finite], depth)
-        for row, c in zip(found, group, strict=True):
+        for row, c, is_needed in zip(found, group, is_finite, strict=True):
             profile = _profile(fit, c)
             for j in np.flatnonzero(np.isnan(row)).tolist():
-                row[j] = profile.drop(0.0) if j == 2 else profile.limit(2 * j - 1, depth)
+                # The profile of an estimate that does not exist is not worth the rest of the table.
+                with nullcontext() if is_needed else suppress(ConvergenceError):
+                    row[j] = profile.drop(0.0) if j == 2 else profile.limit(2 * j - 1, depth)
         found[:, 2] = 2 * np.maximum(found[:, 2], 0) / fit.scale
         return found.tolist()
 
