@@ -14,7 +14,7 @@ from logitkit.solve.maximum import Estimate, finished, supremum
 from logitkit.solve.newton import LogLikelihood, maximise
 from logitkit.solve.separation import Limit
 
-MOST_STAGES, MOST_FAILURES = 200, 12
+MOST_STAGES, MOST_FAILURES = 200, 40
 # Down an exponential wall, as cloglog has, each step divides the loss by only e. A start whose loss
 # is so many times that of the last stage is too far up.
 HOPELESS = 1e20
