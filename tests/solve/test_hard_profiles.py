@@ -99,3 +99,11 @@ def test_williams_settles_where_his_own_steps_swing():
     p = special.expit(np.c_[np.ones(8), data.x, data.b] @ fit.coef.to_numpy())
     squares = (data.y - data.n * p) ** 2 / (data.n * p * (1 - p))
     assert_allclose((squares / (1 + fit.dispersion * (data.n - 1))).sum(), 8 - 3, rtol=1e-6)
+
+
+def test_williams_refuses_a_row_that_no_correlation_explains():
+    x = np.r_[np.linspace(-2, 1, 2000), 4]
+    events = np.r_[np.round(-1e5 * np.expm1(-np.exp(x[:-1]))), 0]
+    data = pd.DataFrame({"x": x, "y": events, "n": [100_000] * 2000 + [2]})
+    with pytest.raises(lk.LogitkitError, match="cannot explain"):
+        lk.logistic("y ~ x", data, trials="n", link="cloglog", dispersion="williams")

@@ -16,6 +16,8 @@ from logitkit.solve.newton import LogLikelihood
 
 MOST_ROUNDS = 200
 TOLERANCE = 1e-11
+# φ is a correlation. Among few rows its estimate can pass 1, but not this.
+MOST_PHI = 1000
 
 
 def scale_factor(family: Binary, rows: Rows[Block], estimate: Estimate, kind: str) -> float:
@@ -43,7 +45,12 @@ def williams(family: Binary, rows: Rows[Block], estimate: Estimate) -> tuple[Est
         if slope <= 0:
             raise LogitkitError("Williams's method needs rows of more than one trial.")
         low, high = (phi, high) if pearson > df else (low, phi)
-        step = (pearson - df) / slope
+        if low >= MOST_PHI:
+            raise LogitkitError(
+                "Williams's weights cannot explain rows that are so far from the fit. Look for "
+                "outliers among the residuals of a fit without dispersion, or try another link."
+            )
+        step = min((pearson - df) / slope, 2 * MOST_PHI)
         # Among few rows of unequal size, Williams's own steps can swing for ever.
         if high < np.inf and not (low <= phi + step <= high and abs(step) < last / 2):
             step = (low + high) / 2 - phi

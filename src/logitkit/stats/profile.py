@@ -45,8 +45,8 @@ def profile_table(fit: Model, working: Matrix, level: float) -> Matrix:
     if np.isnan(table).any():
         warnings.warn(
             "The profile of an estimate that is not finite could not be followed, so its limit or "
-            "test is nan. Centre any column that lies far from 0, such as a date, or use fewer "
-            "terms.",
+            "test is nan. Look for extreme values in the predictors, and centre any that lies far "
+            "from 0, such as a date.",
             SeparationWarning,
             stacklevel=2,
         )
