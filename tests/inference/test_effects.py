@@ -100,3 +100,17 @@ def test_subgroups_of_a_factor_with_several_levels(ci, test):
     odds = lk.odds(data.groupby(["side", "arm"])["y"].mean())
     assert table.loc[("low", "c"), "odds_ratio"] == approx(odds["low", "c"] / odds["low", "b"])
     assert_allclose(table["p_interaction"], fit.type3(test).loc["arm:side", "p"], rtol=1e-6)
+
+
+def test_a_column_or_a_number_in_place_of_a_name_is_refused(fit):
+    for method in fit.contrast, fit.margins, lambda by: fit.subgroups("ideology", by=by):
+        with pytest.raises(lk.LogitkitError, match="its name, and this is a Series"):
+            method(election()["age"])
+    for method in fit.linearity, fit.interactions:
+        with pytest.raises(lk.LogitkitError, match="3 is not among"):
+            method(3)
+
+
+def test_a_series_of_units_is_refused(fit):
+    with pytest.raises(lk.LogitkitError, match="Give a dict"):
+        fit.odds_ratios(units=election()[["ideology"]].std())

@@ -55,9 +55,8 @@ def _log_odds_columns(spec: Spec) -> list[int]:
 
 def ratio_functions(fit: Model, units: Mapping[str, float] | None = None) -> Matrix:
     """The rows of `odds_ratios` on the scale of the link, as functions of the coefficients."""
-    functions = (
-        fit.expand(against_reference(fit.spec)) * unit_multipliers(fit, units or {})[:, None]
-    )
+    multipliers = unit_multipliers(fit, {} if units is None else units)
+    functions = fit.expand(against_reference(fit.spec)) * multipliers[:, None]
     return functions[ratio_positions(fit)]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import combinations
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -80,7 +80,8 @@ def _check(fit: Model, test: Test) -> None:
 
 def _chosen(known: Iterable[str], names: Iterable[str] | str | None, kind: str) -> list[str]:
     known = list(known)
-    chosen = known if names is None else [names] if isinstance(names, str) else list(names)
+    is_many = isinstance(names, Iterable) and not isinstance(names, str)
+    chosen: list[Any] = known if names is None else list(names) if is_many else [names]
     for name in chosen:
         if name not in known:
             hint = suggestion(str(name), known, kind)

@@ -9,7 +9,7 @@ import numpy as np
 from logitkit.base.arrays import Vector
 from logitkit.base.errors import LogitkitError
 from logitkit.base.options import check_mapping
-from logitkit.base.words import Level, quote, suggestion
+from logitkit.base.words import Level, kind_of, quote, suggestion
 from logitkit.data.checks import numbers, require_level
 from logitkit.data.columns import from_values
 from logitkit.design.expressions import Expression
@@ -66,11 +66,13 @@ class Variable:
 
 def variable(fit: Model, name: str) -> Variable:
     spec = fit.spec
-    known = spec.predictors.get(name) if isinstance(name, str) else None
+    if not isinstance(name, str):
+        raise LogitkitError(f"A variable is given by its name, and this is {kind_of(name)}.")
+    known = spec.predictors.get(name)
     if known is not None and _factor_of(known):
         name = known.expression.columns[0]
     if name not in spec.formula.variables:
-        hint = suggestion(str(name), spec.formula.variables, "variables")
+        hint = suggestion(name, spec.formula.variables, "variables")
         raise LogitkitError(f"The model has no variable {quote(name)}. {hint}")
     predictors = tuple(p for p in spec.predictors.values() if name in p.expression.columns)
     terms = tuple(t for t in spec.terms if any(p in predictors for p in t.predictors))
