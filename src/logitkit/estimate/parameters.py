@@ -169,5 +169,5 @@ def _template(names: tuple[str, ...]) -> pd.Index:
 
 
 def _index(names: tuple[str, ...]) -> pd.Index:
-    """Building an index of text takes a tenth of a small fit, and copying one far less."""
-    return _template(names).copy()
+    """Building an index of text takes a tenth of a small fit, and a new view of one far less."""
+    return _template(names).view()

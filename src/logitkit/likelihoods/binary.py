@@ -79,8 +79,12 @@ class Binary:
         return np.array([-gradient, gradient])
 
     def outcomes(self, block: Block) -> Matrix:
-        events = block.y if block.freq is None else block.y * block.freq
-        return np.array([block.size() - events, events]).T
+        counts = np.empty((2, len(block)))
+        counts[1] = block.y
+        np.subtract(1 if block.trials is None else block.trials, block.y, out=counts[0])
+        if block.freq is not None:
+            counts *= block.freq
+        return counts.T
 
     def signed_rows(self, block: Block) -> SignedRows:
         rows, sign = _sides(block)

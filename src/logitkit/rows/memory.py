@@ -53,6 +53,8 @@ class MemoryRows(Generic[Chunk]):
     steps: tuple[Step, ...] = ()
 
     def each(self, kernel: Callable[..., Result], *args: Any) -> list[Result]:
+        if len(self.chunks) == 1:
+            return [kernel(through(self.steps, self.chunks[0]), *args)]
         return list(chain.from_iterable(self._by_run(list, kernel, args)))
 
     def sum(self, kernel: Callable[..., Result], *args: Any) -> Result:

@@ -46,8 +46,8 @@ def coefficients(fit: Model, ci: Interval | None = None, *, level: float = 0.95)
 
 
 def _labels(fit: Model) -> pd.Index:
-    """A copy, so that naming one table's index names no other."""
-    return fit.names.copy()
+    """Its own object, so that naming one table's index names no other."""
+    return fit.names.view()
 
 
 def interval_columns(
