@@ -126,6 +126,11 @@ def _other_models(data):
     numbers = x(1)
     classifier = partial(lk.sklearn.LogisticClassifier().fit, numbers, y)
     yield "classifier", classifier, {"scikit-learn": partial(newton.fit, numbers, y)}
+    own = partial(lk.logistic_arrays, numbers, y, method="firth")
+    peer = partial(FirthLogisticRegression(backend="numba").fit, numbers, y)
+    yield "firth, arrays", lambda: own().se, {"firthmodels": peer}
+    limits = {"firthmodels": lambda: peer().lrt().conf_int(method="pl")}
+    yield "firth, arrays, limits", lambda: own().coefficients(), limits
 
 
 def _tables(data, folder):
