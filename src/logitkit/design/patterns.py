@@ -6,7 +6,7 @@ import numpy as np
 
 from logitkit.base.arrays import Array, Integers, Vector
 from logitkit.rows.frame import Column, Factor
-from logitkit.rows.threads import in_threads
+from logitkit.rows.memory import MemoryRows
 
 FEWEST_ROWS = 2_000
 # Counting pays when there can be at most this many patterns a row.
@@ -31,19 +31,18 @@ def count_patterns(
     if (size := prod(map(len, spans))) > min(n * MOST_PATTERNS_A_ROW, 2**31) or not size:
         return None
 
-    def count(start: int) -> tuple[Integers, list[Array]] | None:
-        rows = slice(start, start + length)
+    def count(rows: slice) -> tuple[Integers, list[Array]] | None:
         parts = [column[rows] for column in columns]
         if not all(map(_is_whole, parts)):
             return None
         keys, last = _keys(parts, spans), np.full(size, -1)
-        last[keys] = np.arange(start, start + len(keys))
+        last[keys] = np.arange(rows.start, rows.start + len(keys))
         return last, [np.bincount(keys, None if w is None else w[rows], size) for w in weights]
 
     length = max(ROWS_A_RUN, 4 * size)
-    starts = range(0, n, length)
-    runs = [run for run in (in_threads if starts[1:] else map)(count, starts) if run]
-    if len(runs) < len(starts):
+    cuts = [slice(start, start + length) for start in range(0, n, length)]
+    runs = [run for run in MemoryRows[slice](cuts, n).each(count) if run]
+    if len(runs) < len(cuts):
         return None
     lasts, sums = zip(*runs, strict=True)
     last = np.max(lasts, axis=0)

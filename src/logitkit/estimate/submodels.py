@@ -19,7 +19,7 @@ from logitkit.estimate.fit import fit_model
 from logitkit.estimate.model import Model
 from logitkit.likelihoods.protocol import Likelihood
 from logitkit.rows.block import Block, glimpse
-from logitkit.solve.aliasing import PROBE_ROWS, Basis
+from logitkit.solve.aliasing import PROBE_ROWS, Basis, centring
 from logitkit.solve.many import QUICK_PASSES, Quadratic, climb_many, logliks
 from logitkit.solve.newton import LogLikelihood
 
@@ -54,18 +54,11 @@ class Submodels:
     sample: Sample
     options: Options
 
-    @cached_property
-    def centre(self) -> Basis:
-        """Shifts each number near to 0, which changes no slope and saves digits."""
-        x = glimpse(self.sample.compact, PROBE_ROWS)
-        if not x.intercept:
-            return Basis(x.width)
-        shift = np.zeros(x.width)
-        shift[x.columns] = np.sort(x.numbers, axis=0)[len(x) // 2]
-        return Basis(x.width, shift)
-
     def centred(self) -> "Submodels":
-        return replace(self, sample=_in_basis(self.sample, self.centre))
+        """With each number shifted near to 0, which changes no slope and saves digits."""
+        has_intercept, width = self.spec.formula.intercept, len(self.spec.names)
+        basis = centring(self.sample.compact) if has_intercept else Basis(width)
+        return replace(self, sample=_in_basis(self.sample, basis))
 
     @cached_property
     def objective(self) -> LogLikelihood:

@@ -32,9 +32,8 @@ class KroneckerMatrix:
         return len(self.shares)
 
     def matvec(self, beta: Array) -> Array:
-        by_equation = beta.reshape(self.shares.shape[1], self.x.width, beta[0].size).transpose(
-            2, 1, 0
-        )
+        shape = self.shares.shape[1], self.x.width, beta[0].size
+        by_equation = beta.reshape(shape).transpose(2, 1, 0)
         total = np.empty((len(by_equation), len(self)))
         for products, coefficients in zip(total, by_equation, strict=True):
             np.einsum("ij,ij->i", self.x.matvec(coefficients), self.shares, out=products)

@@ -104,6 +104,14 @@ def find_basis(rows: Rows[Block], sample: Rows[Block] | None = None) -> Basis:
     return Basis(probe.width, shift, mix[:, ~aliased], (*aliased.nonzero()[0].tolist(),), null)
 
 
+def centring(rows: Rows[Block]) -> Basis:
+    """Shifts each number by a typical value of its own, so that its squares lose no digits."""
+    x = glimpse(rows, PROBE_ROWS)
+    shift = np.zeros(x.width)
+    shift[x.columns] = np.sort(x.numbers, axis=0)[len(x) // 2]
+    return Basis(x.width, shift)
+
+
 def separate_columns(
     gram: Matrix, gram_after: Callable[[Matrix], Matrix], floors: Vector
 ) -> tuple[Matrix, Mask]:

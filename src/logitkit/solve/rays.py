@@ -33,6 +33,7 @@ def extreme_rays(rows: Matrix) -> Matrix:
 
 
 def _shares(rays: Matrix, row: Vector) -> Vector | None:
+    """Several times quicker than a `Cone`, and safe here: a wrong answer only keeps a row."""
     from scipy.optimize import nnls
 
     try:

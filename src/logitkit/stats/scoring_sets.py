@@ -8,6 +8,7 @@ import numpy as np
 from logitkit.base.arrays import Array, Mask, Vector
 from logitkit.base.errors import LogitkitError
 from logitkit.design.matched import in_sets
+from logitkit.estimate.blocks import total_mass
 from logitkit.estimate.resampling import Units
 from logitkit.estimate.retrain import Trained
 from logitkit.likelihoods.conditional import Conditional
@@ -47,7 +48,7 @@ class SetScores:
 
     def measures(self, shares: Vector | None = None, *, own: bool = False) -> dict[str, float]:
         rows = self.units.rows(np.ones(len(self.units.block)) if shares is None else shares)
-        sets, n, one = in_sets(rows), int(rows.sum(_size)), np.ones(1)
+        sets, n, one = in_sets(rows), int(rows.sum(total_mass)), np.ones(1)
         if not sets.n:
             return {}
         loglik, null = (sets.sum(Conditional().totals, b).loglik for b in (one, 0 * one))
@@ -56,7 +57,3 @@ class SetScores:
         if -loglik < n * LARGEST_EXPONENT / 4:  # or Cox and Snell's would overflow
             values |= set_r2(sets, one, loglik, null, n, round(self.k))
         return values
-
-
-def _size(block: Block) -> float:
-    return float(block.size().sum())

@@ -10,9 +10,8 @@ from logitkit.base.errors import LogitkitError
 from logitkit.base.options import check_choice
 from logitkit.estimate.model import Model
 from logitkit.likelihoods.links import LINKS
-from logitkit.rows.block import Block, glimpse
-from logitkit.rows.protocol import Rows
-from logitkit.solve.aliasing import Basis
+from logitkit.rows.block import Block
+from logitkit.solve.aliasing import Basis, centring
 from logitkit.stats.odds_ratios import ratio_positions
 from logitkit.stats.r2 import r2
 
@@ -32,8 +31,7 @@ def standardized(fit: Model, kind: Kind = "sas") -> pd.Series:
         raise LogitkitError(f'{reason} Use kind="sas".')
     # A conditional fit's compact rows are measured within their sets.
     rows = fit.sample.rows if fit.strata else fit.sample.compact
-    shifted = Basis(fit.basis.width, _origin(rows))
-    n, sums, squares = rows.sum(_moments, shifted)
+    n, sums, squares = rows.sum(_moments, centring(rows))
     variances = np.maximum(squares.diagonal() - sums**2 / n, 0) / n * fit.n / (fit.n - 1)
     by_coefficient = np.zeros(len(fit.names))
     for column, variance in enumerate(variances):
@@ -57,14 +55,6 @@ def why_no_latent_scale(fit: Model) -> str:
     if np.isnan(r2(fit)["mckelvey_zavoina"]):
         return "The levels have different slopes, so there is no one latent response."
     return ""
-
-
-def _origin(rows: Rows[Block]) -> Vector:
-    """A typical value of each number, from which its squares lose no digits."""
-    x = glimpse(rows, 64)
-    origin = np.zeros(x.width)
-    origin[x.columns] = np.median(x.numbers, axis=0)
-    return origin
 
 
 def _moments(block: Block, shifted: Basis) -> tuple[float, Vector, Matrix]:
